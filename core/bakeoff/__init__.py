@@ -1,0 +1,70 @@
+"""Plugin-based AutoML for classification."""
+
+from importlib import import_module
+from pkgutil import extend_path
+from typing import TYPE_CHECKING, Any
+
+from bakeoff.contract.hooks import hookimpl
+from bakeoff.contract.records import Classifier, Loader, Preprocessor, RawTable, Start
+from bakeoff.contract.space import Choice, Float, Int
+from bakeoff.contract.task import Feature, Task, Watch
+from bakeoff.errors import BakeoffError, InputError
+
+if TYPE_CHECKING:
+    from bakeoff.model.file import load
+    from bakeoff.model.model import Model
+    from bakeoff.search.lineup import Variant
+    from bakeoff.study.api import resume, tune
+    from bakeoff.study.estimator import AutoClassifier
+    from bakeoff.study.study import Study, open_study
+
+# In a checkout, bakeoff.plugins and bakeoff.pipelines live in folders of their own.
+__path__ = extend_path(__path__, __name__)
+__version__ = "0.1.0"
+
+# These need pandas or more, so they are imported on first use.
+_DEFERRED = {
+    "AutoClassifier": "bakeoff.study.estimator",
+    "Model": "bakeoff.model.model",
+    "Study": "bakeoff.study.study",
+    "Variant": "bakeoff.search.lineup",
+    "load": "bakeoff.model.file",
+    "open_study": "bakeoff.study.study",
+    "resume": "bakeoff.study.api",
+    "tune": "bakeoff.study.api",
+}
+
+__all__ = [
+    "AutoClassifier",
+    "BakeoffError",
+    "Choice",
+    "Classifier",
+    "Feature",
+    "Float",
+    "InputError",
+    "Int",
+    "Loader",
+    "Model",
+    "Preprocessor",
+    "RawTable",
+    "Start",
+    "Study",
+    "Task",
+    "Variant",
+    "Watch",
+    "hookimpl",
+    "load",
+    "open_study",
+    "resume",
+    "tune",
+]
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _DEFERRED:
+        raise AttributeError(f"module 'bakeoff' has no attribute {name!r}")
+    return getattr(import_module(_DEFERRED[name]), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,134 @@
+"""Finds the installed plugins. One that is broken is reported, and the rest load."""
+
+import hashlib
+import re
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import redirect_stdout
+from dataclasses import dataclass
+from functools import cache
+from importlib.metadata import entry_points
+from pathlib import Path
+from typing import Any
+
+import pluggy
+
+from bakeoff.contract import hooks
+from bakeoff.contract.records import Classifier, Loader, Plugin, Preprocessor
+from bakeoff.errors import InputError, did_you_mean
+
+OWN_PACKAGE = "bakeoff"
+KINDS: dict[str, type[Plugin]] = {
+    "loader": Loader,
+    "preprocessor": Preprocessor,
+    "classifier": Classifier,
+}
+
+
+@dataclass(frozen=True)
+class Origin:
+    """Where a plugin came from: its distribution, and the module that holds its hooks."""
+
+    package: str
+    version: str
+    module: str
+
+    @property
+    def root(self) -> str:
+        """The module or package that holds the plugin's code."""
+        return self.module if self.package == OWN_PACKAGE else self.module.partition(".")[0]
+
+    def code_hash(self) -> str:
+        """A digest of the plugin's source files."""
+        module = sys.modules[self.root]
+        folders = [Path(folder) for folder in getattr(module, "__path__", ())]
+        files = sorted(file for folder in folders for file in folder.rglob("*.py"))
+        digest = hashlib.sha256()
+        for file in files or [Path(module.__file__ or "")]:
+            digest.update(file.read_bytes())
+        return digest.hexdigest()[:16]
+
+
+class Registry:
+    """The plugins by kind and name, and the problems met while loading them."""
+
+    def __init__(self) -> None:
+        self.loaders: dict[str, Loader] = {}
+        self.preprocessors: dict[str, Preprocessor] = {}
+        self.classifiers: dict[str, Classifier] = {}
+        self.origins: dict[tuple[str, str], Origin] = {}
+        """By kind and name."""
+        self.problems: list[str] = []
+
+    def __iter__(self) -> Iterator[tuple[str, Plugin, Origin]]:
+        for kind in KINDS:
+            for name, plugin in self._table(kind).items():
+                yield kind, plugin, self.origins[kind, name]
+
+    def find(self, kind: str, name: str) -> Any:
+        """The plugin of this kind and name, or an error that says why it cannot be used."""
+        table = self._table(kind)
+        if name not in table:
+            raise InputError(
+                f"No {kind} plugin called {name!r} is installed.{did_you_mean(name, table)}\n"
+                "`bakeoff plugins` lists those that are."
+            )
+        if reason := table[name].unavailable():
+            raise InputError(f"The {kind} {name!r} is unavailable: it {reason}")
+        return table[name]
+
+    def add(self, module: object, origin: Origin) -> None:
+        """Take in all that one module's hooks return."""
+        manager = pluggy.PluginManager("bakeoff")
+        manager.add_hookspecs(hooks)
+        manager.register(module)
+        known = [f"bakeoff_{kind}s" for kind in KINDS]
+        for name in vars(manager.hook).keys() - set(known):
+            self._report(origin, f"{name} is not a hook.{did_you_mean(name, known)}")
+        if not manager.get_hookcallers(module):
+            self._report(origin, "it has no function marked with @hookimpl.")
+        for kind in KINDS:
+            for returned in getattr(manager.hook, f"bakeoff_{kind}s")():
+                for record in returned if isinstance(returned, Iterable) else [returned]:
+                    self._add_record(kind, record, origin)
+
+    def _add_record(self, kind: str, record: Any, origin: Origin) -> None:
+        if not isinstance(record, KINDS[kind]):
+            self._report(origin, f"bakeoff_{kind}s returned {record!r}, which is not a {kind}.")
+        elif not re.fullmatch(r"\w[\w.-]*", record.name):
+            self._report(origin, f"the name {record.name!r} may hold only letters, digits and _.-")
+        elif owner := self.origins.get((kind, record.name)):
+            self._report(origin, f"the {kind} name {record.name!r} is taken by {owner.package}.")
+        else:
+            self._table(kind)[record.name] = record
+            self.origins[kind, record.name] = origin
+
+    def _table(self, kind: str) -> dict[str, Any]:
+        return getattr(self, f"{kind}s")
+
+    def _report(self, origin: Origin, problem: str) -> None:
+        self.problems.append(f"Plugin {origin.module} ({origin.package}): {problem}")
+
+
+def discover() -> Registry:
+    """Load every entry point in the `bakeoff` group, Bakeoff's own first."""
+    registry = Registry()
+    points = entry_points(group="bakeoff")
+    # Reading a distribution's name parses its metadata each time.
+    packages = {dist: (dist.name, dist.version) for dist in {p.dist for p in points} if dist}
+    found = [(Origin(*packages[p.dist], p.module), p) for p in points if p.dist]
+    found.sort(key=lambda pair: (pair[0].package != OWN_PACKAGE, pair[0].package))
+    # A plugin that prints on import must not spoil `--json`.
+    with redirect_stdout(sys.stderr):
+        for origin, point in found:
+            try:
+                registry.add(point.load(), origin)
+            except (Exception, SystemExit) as error:
+                registry._report(origin, f"it failed to load: {type(error).__name__}: {error}")
+    return registry
+
+
+@cache
+def installed() -> Registry:
+    """The plugins of this environment, found once for the process."""
+    return discover()

@@ -1,0 +1,1 @@
+"""The fitted blend and its file."""

@@ -1,0 +1,1 @@
+"""The journal of a study, and the MLflow and Optuna records made from it."""

@@ -1,0 +1,1 @@
+"""Metrics, decisions, blends and estimates: pure functions of predictions and labels."""

@@ -1,0 +1,1 @@
+"""What to try next. The search owns no workers and no files."""

@@ -1,0 +1,1 @@
+"""Running a study: the search, the workers and the records, joined."""

@@ -1,0 +1,1 @@
+"""One fit on one split, and the processes that run it."""

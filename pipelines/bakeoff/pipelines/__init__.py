@@ -1,0 +1,1 @@
+"""Ready studies, which `bakeoff run` finds by name."""

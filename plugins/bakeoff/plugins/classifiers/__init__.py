@@ -1,0 +1,1 @@
+"""Built-in classifiers, one module or folder for each family."""
