@@ -1,0 +1,13 @@
+"""The `fit` and `save` fields of a family whose estimator does that work itself."""
+
+from typing import Any
+
+from bakeoff import Watch
+
+
+def fit_with_watch(estimator: Any, X: Any, y: Any, weights: Any, watch: Watch) -> None:
+    estimator.fit(X, y, sample_weight=weights, watch=watch)
+
+
+def to_bytes(estimator: Any) -> bytes:
+    return estimator.to_bytes()

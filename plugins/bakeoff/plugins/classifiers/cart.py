@@ -1,0 +1,40 @@
+"""CART (Breiman, Friedman, Olshen and Stone, 1984), with cost-complexity pruning."""
+
+from math import log2
+from typing import Any
+
+from bakeoff import Choice, Classifier, Float, Int, Start, Task, hookimpl
+from bakeoff.contract.space import Params
+
+
+def build(params: Params, task: Task) -> Any:
+    from sklearn.tree import DecisionTreeClassifier
+
+    return DecisionTreeClassifier(**{"random_state": task.seed} | params)
+
+
+def cost(params: Params, task: Task) -> float:
+    return 0.003 + 6e-8 * task.rows * log2(task.rows + 1) * task.features
+
+
+@hookimpl
+def bakeoff_classifiers() -> list[Classifier]:
+    return [
+        Classifier(
+            name="cart",
+            description="CART: one binary tree, pruned by cost and complexity",
+            build=build,
+            # The sizes are rpart's. Its cp of 0.01 is relative to the root, whose Gini impurity
+            # is 0.5 for two even classes.
+            space={
+                "criterion": Choice(["gini", "entropy"]),
+                "ccp_alpha": Float(1e-5, 0.1, default=0.005, log=True),
+                "min_samples_split": Int(2, 100, default=20, log=True),
+                "min_samples_leaf": Int(1, 50, default=7, log=True),
+                "max_depth": Int(1, 30, default=30, log=True),
+            },
+            preprocessors=("impute+one_hot", "impute+target"),
+            starts=(Start(order=85),),
+            cost=cost,
+        )
+    ]
