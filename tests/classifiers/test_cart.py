@@ -1,0 +1,18 @@
+import numpy as np
+
+from families import fitted
+
+
+def test_pruning_removes_the_branches_that_fit_noise():
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(2000, 5))
+    y = ((X[:, 3] > 0) ^ (rng.random(2000) < 0.1)).astype(int)
+    pruned, grown = fitted("cart", X, y), fitted("cart", X, y, {"ccp_alpha": 0})
+    assert pruned.get_n_leaves() == 2
+    assert pruned.tree_.feature[0] == 3
+    assert grown.get_n_leaves() > 30
+
+
+def test_a_parameter_outside_the_space_reaches_the_tree():
+    X = np.arange(200.0)[:, None]
+    assert fitted("cart", X, np.arange(200) // 50, {"max_leaf_nodes": 3}).get_n_leaves() == 3
