@@ -36,6 +36,11 @@ def layout(task: Task) -> dict[str, Any]:
     }
 
 
+def as_case_counts(weights: np.ndarray) -> np.ndarray:
+    """Weights for a learner that counts cases: scaled up to a mean of 1 if theirs is less."""
+    return weights / min(weights.mean(), 1.0)
+
+
 class TabularClassifier(ClassifierMixin, BaseEstimator):
     """A classifier for a matrix or a DataFrame of numbers and categories, with NaN for blanks.
 
