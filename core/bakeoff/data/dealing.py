@@ -19,6 +19,12 @@ def shuffled_by(keys: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     return order[_stable_order(keys, order)]
 
 
+def sample_each_class(y: np.ndarray, most: int, rng: np.random.Generator) -> np.ndarray:
+    """The sorted positions of at most `most` random rows of each class."""
+    by_class = np.split(shuffled_by(y, rng), np.cumsum(np.bincount(y)))
+    return np.sort(np.concatenate([rows[:most] for rows in by_class]))
+
+
 def deal_rows(y: np.ndarray, count: int, rng: np.random.Generator) -> np.ndarray:
     """Each row's part. Parts differ by at most one row, in all and in each class."""
     part = np.empty(len(y), np.int32)
@@ -36,7 +42,7 @@ def deal_groups(
     counts = np.bincount(y)
     rarity = np.argsort(np.argsort(counts, kind="stable"))[y]
     totals = np.maximum(np.sort(counts), 1)
-    bulk = np.bincount(groups, (1 / totals)[rarity])
+    bulk = np.bincount(groups, (1 / totals)[rarity]).astype(float)
     # The jitter makes each seed give other parts, even where no two groups are the same size.
     bulk *= rng.uniform(0.6, 1.4, len(bulk))
     singly = min(max(PLACED_SINGLY, len(shares)), len(bulk))

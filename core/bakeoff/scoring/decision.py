@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from bakeoff.data.dealing import renumber, shuffled_by
+from bakeoff.data.dealing import renumber, sample_each_class
 from bakeoff.data.rows import Rows
 from bakeoff.errors import InputError
 from bakeoff.scoring.metrics import from_tally, tally, weights
@@ -111,7 +111,7 @@ def _best_threshold(
     """The threshold that is ideal if the probabilities are right, as far as the labels allow.
 
     The labels' own best threshold is noisy. So it is found in each of many resamples, and the
-    ideal one is moved only if it lies outside the range of most of those.
+    ideal one gives way to their trimmed mean only if it lies outside the range of most of them.
     """
     below, above = _gaps(scores, actual)
     candidates = (below + above) / 2
@@ -129,12 +129,10 @@ def _best_threshold(
     resampled = draws * by_bin(actual.astype(np.float64)) / np.maximum(sizes, 1)
     best = np.sort(merit(_tallies(resampled)).argmax(axis=-1))
     lowest, highest = best[RESAMPLES // 8], best[-1 - RESAMPLES // 8]
-    if ideal <= below[lowest]:
-        return candidates[lowest]
     # Predicting no positives is not a candidate, so the top candidate sets no upper limit.
-    if ideal > above[highest] and highest < len(above) - 1:
-        return candidates[highest]
-    return ideal
+    if ideal > below[lowest] and (ideal <= above[highest] or highest == len(above) - 1):
+        return ideal
+    return candidates[best[RESAMPLES // 4 : -RESAMPLES // 4]].mean()
 
 
 def _gaps(scores: np.ndarray, actual: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -191,8 +189,7 @@ def _class_scales(metric: str, rows: Rows, probabilities: np.ndarray) -> tuple[f
 def _thin(rows: Rows, per_class: int) -> tuple[np.ndarray, Rows]:
     """At most `per_class` rows of each class, weighted to stand for all of it."""
     counts = np.bincount(rows.y)
-    order = shuffled_by(rows.y, np.random.default_rng(0))
-    chosen = np.concatenate([part[:per_class] for part in np.split(order, np.cumsum(counts))])
+    chosen = sample_each_class(rows.y, per_class, np.random.default_rng(0))
     y = rows.y[chosen]
     return chosen, Rows(
         y, rows.classes, weights(rows)[chosen] * np.maximum(counts / per_class, 1)[y]

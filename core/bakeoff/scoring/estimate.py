@@ -57,8 +57,9 @@ class Estimate:
 
     @classmethod
     def from_json(cls, saved: Mapping[str, Any]) -> "Estimate":
-        values: list[Any] = [saved[field.name] for field in fields(cls)]
-        return cls(*(nan if value is None else value for value in values))
+        names = [field.name for field in fields(cls)]
+        values: list[Any] = [nan if saved[name] is None else saved[name] for name in names]
+        return cls(*values)
 
 
 def cross_decide(
@@ -113,7 +114,8 @@ def _by_slopes(
         ends = share_interval((ours.value + 1) / 2, variance / 4, 2 * count)
         low, high = min(2 * ends[0] - 1, ours.value), max(2 * ends[1] - 1, ours.value)
     else:
-        low, high = share_interval(ours.value, variance, count)
+        # A misplaced row costs the AUC about half of what a wrong one costs balanced accuracy.
+        low, high = share_interval(ours.value, variance, count * (2 if metric == "roc_auc" else 1))
     gain = baseline - ours.value if metric == "log_loss" else ours.value - baseline
     margin = Z * WIDENING * sqrt(sampling.variance(slopes - baseline_slopes))
     beats = gain > margin + 1e-9 and (per_row or low > baseline)
