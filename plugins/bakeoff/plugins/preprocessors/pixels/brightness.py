@@ -1,0 +1,20 @@
+"""Bytes as numbers from 0 to 1."""
+
+from collections.abc import Sequence
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator, TransformerMixin
+
+from bakeoff import Feature
+
+
+class Brightness(TransformerMixin, BaseEstimator):
+    def fit(self, X: np.ndarray, y: Any = None) -> Self:
+        return self
+
+    def transform(self, X: np.ndarray) -> np.ndarray:
+        return X / 255
+
+    def describe(self, columns: Sequence[Feature]) -> list[Feature]:
+        return [Feature(column.name) for column in columns]
