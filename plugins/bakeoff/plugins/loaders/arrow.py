@@ -3,7 +3,7 @@
 import datetime as dt
 import json
 from collections.abc import Sequence
-from decimal import Decimal
+from contextlib import suppress
 from typing import Any
 
 import pandas as pd
@@ -23,8 +23,8 @@ def frame_of_table(table: pa.Table) -> pd.DataFrame:
 
 
 def frame_of_values(names: Sequence[str], columns: Sequence[Sequence[Any]]) -> pd.DataFrame:
-    """A column keeps its values' type if they share one, and is otherwise text. None is blank."""
-    series = [_series(_array(values)) for values in columns]
+    """A column has its values' type if they share one. None is a blank."""
+    series = [_series_of_values(values) for values in columns]
     return frame_of_columns(names, series, len(columns[0]) if columns else 0)
 
 
@@ -34,44 +34,37 @@ def frame_of_columns(names: Sequence[str], columns: Sequence[Any], rows: int) ->
     return frame.set_axis(list(names), axis="columns")
 
 
-def text_of(value: Any) -> str:
-    if isinstance(value, str):
-        return value
-    if isinstance(value, float) and value.is_integer() and abs(value) < 2**53:
-        return str(int(value))
-    if isinstance(value, list | dict):
-        return json.dumps(value, ensure_ascii=False, default=str)
-    if isinstance(value, bytes | memoryview):
-        return value.hex()
-    return "" if value is None else str(value)
-
-
-def _array(values: Sequence[Any]) -> pa.Array:
+def _series_of_values(values: Sequence[Any]) -> pd.Series:
     types = set(map(type, values)) - {type(None)}
+    if types & {list, dict, bytes, memoryview}:
+        return _series_of_values([_scalar(value) for value in values])
     if types == {dt.date, dt.datetime}:
         midnight = dt.time()
         values = [dt.datetime.combine(v, midnight) if type(v) is dt.date else v for v in values]
         types = {dt.datetime}
-    if types <= {int, float} or types in ({str}, {bool}, {dt.date}, {dt.datetime}, {Decimal}):
-        try:
-            return pa.array(values)
-        except (pa.ArrowException, OverflowError, TypeError):
-            pass  # Numbers that no one type holds exactly keep their digits as text.
-    return pa.array([None if value is None else text_of(value) for value in values], pa.string())
+    if types <= {int, float} or types in ({str}, {bool}, {dt.date}, {dt.datetime}):
+        # No one type may hold them all exactly.
+        with suppress(pa.ArrowException, OverflowError, TypeError, UnicodeError):
+            return _series(pa.array(values))
+    return pd.Series(values, dtype=object)
+
+
+def _scalar(value: Any) -> Any:
+    if isinstance(value, list | dict):
+        return json.dumps(value, ensure_ascii=False, default=str)
+    return value.hex() if isinstance(value, bytes | memoryview) else value
 
 
 def _series(column: pa.Array | pa.ChunkedArray) -> pd.Series:
     kind = column.type
     if pa.types.is_nested(kind) or pa.types.is_binary(kind) or pa.types.is_large_binary(kind):
-        column = _array(column.to_pylist())
-    elif pa.types.is_decimal(kind) and kind.scale > 0:
-        column = column.cast(pa.string()).cast(pa.float64())
-    elif pa.types.is_decimal(kind):
-        column = _array([None if value is None else int(value) for value in column.to_pylist()])
-    elif pa.types.is_null(kind) or pa.types.is_time(kind) or pa.types.is_string_view(kind):
+        return _series_of_values(column.to_pylist())
+    if pa.types.is_null(kind) or pa.types.is_string_view(kind):
         column = column.cast(pa.large_string())
-    if column.null_count and (pa.types.is_integer(column.type) or pa.types.is_boolean(kind)):
+    if column.null_count and (pa.types.is_integer(kind) or pa.types.is_boolean(kind)):
         # Left alone, pandas makes floats of them, which rounds a 19-digit identifier.
         dtype = "boolean" if kind == pa.bool_() else "UInt64" if kind == pa.uint64() else "Int64"
         return column.to_pandas(types_mapper=lambda _: pd.api.types.pandas_dtype(dtype))
+    if pa.types.is_decimal(kind):
+        return column.to_pandas(types_mapper=pd.ArrowDtype)
     return column.to_pandas(date_as_object=False)

@@ -10,9 +10,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
-from bakeoff.plugins.loaders.layout import is_comment, names_among, usual_width
+from bakeoff.plugins.loaders.layout import SAMPLE_ROWS, is_comment, names_among, usual_width
 
-SAMPLE_ROWS = 200
 SAMPLE_BYTES = 1 << 18
 ONE_COLUMN = "\x1f"
 SPACES = " "
@@ -97,13 +96,20 @@ def find_dialect(text: bytes | bytearray, separator: str | None, columns: Sequen
     else:
         separators = [*(mark for mark in SEPARATORS if mark.encode() in head), ONE_COLUMN]
     quotings = [('"', False)]
-    for quote in "\"'":
-        if quote.encode() in head:
-            quotings.append((quote, False) if quote == "'" else ("", False))
-        if f"\\{quote}".encode() in head:
-            quotings.append((quote, True))
+    quotings += [("'", False)] if b"'" in head else []
+    quotings += [(quote, True) for quote in "\"'" if f"\\{quote}".encode() in head]
     dialects = [Dialect(mark, *quoting) for mark in separators for quoting in quotings]
-    return max(dialects, key=lambda dialect: _merit(dialect, sample(text, dialect), columns))
+    best = max(dialects, key=lambda dialect: _merit(dialect, sample(text, dialect), columns))
+    # Many writers of tab-separated text never quote.
+    if best.separator == "\t" and _quoting(list(best.records(text, len(head)))) < 0:
+        return Dialect("\t", quote="")
+    return best
+
+
+def _quoting(records: list[Record]) -> float:
+    """From -10, if the cells that open a quote never close it, to 1 if they all do."""
+    quoted, strays = sum(r.quoted for r in records), sum(r.strays for r in records)
+    return (quoted - 10 * strays) / (quoted + strays + 1)
 
 
 def _merit(dialect: Dialect, records: list[Record], columns: Sequence[str]) -> float:
@@ -122,6 +128,4 @@ def _merit(dialect: Dialect, records: list[Record], columns: Sequence[str]) -> f
         regularity *= 0.7 if dialect.separator == SPACES else 1
         headers = [row for row in rows[:30] if len(row) > 1] if regularity > 0.3 else []
     is_expected = dialect.separator != SPACES and any(names_among(headers, columns))
-    quoted, strays = sum(r.quoted for r in records), sum(r.strays for r in records)
-    # A quote that is never closed shows that this file's writer does not quote.
-    return regularity + is_expected + 0.001 * (quoted - 3 * strays) / (quoted + strays + 1)
+    return regularity + is_expected + 0.0001 * _quoting(records)

@@ -10,6 +10,7 @@ from bakeoff.data.column_names import plain_name
 
 Row = Sequence[str]
 
+SAMPLE_ROWS = 200
 SEARCHED_ROWS = 50
 JUDGED_COLUMNS = 200
 # Wider than what typing accepts: numbers, amounts, dates and times are all unlike names.
@@ -154,7 +155,8 @@ def _header_evidence(row: Row, below: Sequence[Row]) -> float:
             evidence -= 2
         elif len(set(values)) * 4 <= len(values) and values:
             evidence += 2
-    if is_series and len(figures) == len(row) < 4:
+    # A short run of numbers, with no word beside it, is likelier to be chance.
+    if is_series and len(figures) == len(row) < (4 if row[0] == "0" else 8):
         evidence -= 1
     return evidence
 
@@ -168,7 +170,9 @@ def _is_series(cells: Sequence[str], least: int) -> bool:
 
 def _is_grouping(row: Row, below: Sequence[Row]) -> bool:
     """Whether the row names groups of columns, with the columns' own names under it."""
-    if len(below) < 3 or len(set(filter(None, row))) == len(row) or _is_units(below):
+    counts = Counter(row)
+    unnamed = [at for at, name in enumerate(row) if not name or counts[name] > 1]
+    if len(below) < 3 or not any(any(below[0][at : at + 1]) for at in unnamed):
         return False
     over_figures = [cell for cell, values in _columns(below[0], below[1:]) if _are_figures(values)]
     words = [cell for cell in over_figures if cell]
