@@ -34,9 +34,14 @@ class Origin:
     module: str
 
     @property
+    def own(self) -> bool:
+        """Whether the plugin ships with Bakeoff."""
+        return self.package == OWN_PACKAGE
+
+    @property
     def root(self) -> str:
         """The module or package that holds the plugin's code."""
-        return self.module if self.package == OWN_PACKAGE else self.module.partition(".")[0]
+        return self.module if self.own else self.module.partition(".")[0]
 
     def code_hash(self) -> str:
         """A digest of the plugin's source files."""
@@ -117,7 +122,7 @@ def discover() -> Registry:
     # Reading a distribution's name parses its metadata each time.
     packages = {dist: (dist.name, dist.version) for dist in {p.dist for p in points} if dist}
     found = [(Origin(*packages[p.dist], p.module), p) for p in points if p.dist]
-    found.sort(key=lambda pair: (pair[0].package != OWN_PACKAGE, pair[0].package))
+    found.sort(key=lambda pair: (not pair[0].own, pair[0].package))
     # A plugin that prints on import must not spoil `--json`.
     with redirect_stdout(sys.stderr):
         for origin, point in found:

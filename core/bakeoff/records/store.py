@@ -2,15 +2,19 @@
 
 import re
 import time
+import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
+from typing import Any
 
 from filelock import FileLock, Timeout
 
 from bakeoff.errors import InputError, did_you_mean
+from bakeoff.records.atomic import replacing
+from bakeoff.records.journal import FORMAT, Journal
 
 
 @dataclass(frozen=True)
@@ -93,25 +97,40 @@ def find_study(name: str) -> StudyFolder:
     return known[name]
 
 
-def create_study(name: str | None, stem: str) -> StudyFolder:
-    """Make the folder of a new study. With no name, one is made from `stem` and the time."""
+@contextmanager
+def new_study(name: str | None, stem: str, kind: str, **fields: Any) -> Iterator[StudyFolder]:
+    """Make, lock and announce a study. With no name, one is made from `stem` and the time."""
     if name is not None and not re.fullmatch(r"\w([\w. -]{0,98}\w)?", name):
         raise InputError(
             f"{name!r} cannot name a study. Use up to 100 letters, digits, spaces and _.-"
         )
     studies = default_store() / "studies"
     studies.mkdir(parents=True, exist_ok=True)
+    folder = StudyFolder(studies / name) if name else _unused_folder(studies, stem)
+    folder.path.mkdir(exist_ok=True)
+    _refuse_if_used(folder)
+    with folder.locked():
+        _refuse_if_used(folder)
+        identity = {"format": FORMAT, "kind": kind, "name": folder.name, "id": uuid.uuid4().hex}
+        with replacing(folder.journal, durable=False) as draft:
+            Journal(draft).append("study", **identity, **fields)
+        yield folder
+
+
+def _refuse_if_used(folder: StudyFolder) -> None:
+    if folder.journal.exists():
+        raise InputError(
+            f"A study called {folder.name!r} exists. Choose another name, "
+            f"or continue it with `bakeoff resume {folder.name}`."
+        )
+
+
+def _unused_folder(studies: Path, stem: str) -> StudyFolder:
     stem = re.sub(r"\W+", "-", stem).strip("-")[:40] or "study"
-    base = name or f"{stem}-{time.strftime('%Y%m%d-%H%M%S')}"
+    base = f"{stem}-{time.strftime('%Y%m%d-%H%M%S')}"
     for attempt in count(1):
-        folder = StudyFolder(studies / (base if attempt == 1 else f"{base}-{attempt}"))
-        try:
-            folder.path.mkdir()
+        path = studies / (base if attempt == 1 else f"{base}-{attempt}")
+        with suppress(FileExistsError):
+            path.mkdir()
             break
-        except FileExistsError:
-            if name is not None:
-                raise InputError(
-                    f"A study called {name!r} exists. Choose another name, "
-                    f"or continue it with `bakeoff resume {name}`."
-                ) from None
-    return folder
+    return StudyFolder(path)

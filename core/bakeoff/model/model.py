@@ -1,0 +1,148 @@
+"""The fitted blend."""
+
+import warnings
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, field
+from os import PathLike
+from typing import Any
+
+import numpy as np
+
+from bakeoff.contract.records import Classifier
+from bakeoff.contract.registry import installed
+from bakeoff.data.blocks import Blocks, count_rows, take
+from bakeoff.data.schema import Schema
+from bakeoff.errors import InputError
+from bakeoff.model.pipeline import Pipeline, estimator_input, probabilities_of, widen
+from bakeoff.model.serial import Unpacker
+from bakeoff.scoring.blend import Blend
+from bakeoff.scoring.decision import Decision
+
+BATCH_ROWS = 16_384
+
+
+@dataclass(frozen=True)
+class Member:
+    """One configuration, as fitted on each of its folds."""
+
+    family: str
+    classifier: str
+    preprocessors: str
+    params: dict[str, Any]
+    pipelines: tuple[Pipeline, ...]
+    max_rows: int | None = None
+    holds_rows: bool = False
+
+    def to_json(self) -> dict[str, Any]:
+        return asdict(self)
+
+    @classmethod
+    def from_json(cls, fields: dict[str, Any]) -> "Member":
+        return cls(**fields | {"pipelines": tuple(map(Pipeline.from_json, fields["pipelines"]))})
+
+
+@dataclass(repr=False, eq=False)
+class Model:
+    """Takes raw rows with the columns that it was trained on."""
+
+    schema: Schema
+    members: tuple[Member, ...]
+    blend: Blend
+    decision: Decision
+    about: dict[str, Any]
+    """Its study's name, metric and estimate, library versions, and the packages of its plugins."""
+    blobs: Mapping[str, bytes]
+    guests: Mapping[str, Classifier] = field(default_factory=dict)
+    """The families that are no installed plugin. They come from the caller, and are not saved."""
+    trust: Sequence[str] = ()
+    _fitted: dict[str, Any] = field(default_factory=dict, init=False)
+
+    @property
+    def classes_(self) -> np.ndarray:
+        return self.schema.classes
+
+    def predict_proba(self, data: Any) -> np.ndarray:
+        """One row for each row of `data`, and one column for each of `classes_`."""
+        blocks, drift = self.schema.encode(_as_table(data, self.schema))
+        for line in drift:
+            warnings.warn(line, stacklevel=2)
+        return self.probabilities(blocks)
+
+    def predict(self, data: Any, threshold: float | None = None) -> Any:
+        """The labels: for a DataFrame a Series with its index, and otherwise an array."""
+        import pandas as pd
+
+        labels = self.classes_[self.decide(self.predict_proba(data), threshold)]
+        if isinstance(data, pd.DataFrame):
+            return pd.Series(labels, index=data.index, name="prediction")
+        return labels
+
+    def save(self, path: str | PathLike[str]) -> None:
+        from bakeoff.model.file import save
+
+        save(self, path)
+
+    def probabilities(self, blocks: Blocks) -> np.ndarray:
+        """The same as `predict_proba`, for columns that the schema has encoded."""
+        result = np.empty((count_rows(blocks), len(self.classes_)))
+        for start in range(0, len(result), BATCH_ROWS):
+            rows = slice(start, start + BATCH_ROWS)
+            result[rows] = self.blend.apply(self._raw(take(blocks, rows))).T
+        return result
+
+    def decide(self, probabilities: np.ndarray, threshold: float | None = None) -> np.ndarray:
+        return self.decision.apply(probabilities, threshold)
+
+    def fitted(self) -> dict[str, Any]:
+        """The transformers and estimators by blob, unpacked on first need."""
+        if not self._fitted:
+            guest_types = [name for guest in self.guests.values() for name in guest.trusted]
+            unpacker, fitted = Unpacker([*self.trust, *guest_types]), {}
+            for member in self.members:
+                for pipeline in member.pipelines:
+                    load = self._loader(member) if pipeline.own_format else None
+                    for name in set(pipeline.blobs) - fitted.keys():
+                        own = load if name == pipeline.blob else None
+                        fitted[name] = unpacker.unpack(self.blobs[name], own)
+            self._fitted = fitted
+        return self._fitted
+
+    def __repr__(self) -> str:
+        parts = zip(self.members, self.blend.weights, strict=True)
+        return f"Model({', '.join(f'{member.family} {weight:.0%}' for member, weight in parts)})"
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_fitted": {}}
+
+    def _loader(self, member: Member) -> Any:
+        family = self.guests.get(member.classifier) or installed().classifiers.get(member.classifier)
+        if family is None or family.load is None:
+            raise InputError(
+                f"The model needs the `load` function of {member.classifier!r}. "
+                "Pass that Classifier as bakeoff.load(path, classifiers=[...])."
+            )
+        return family.load
+
+    def _raw(self, blocks: Blocks) -> list[np.ndarray]:
+        """Each member's mean probabilities over its pipelines, as classes by rows."""
+        fitted, classes = self.fitted(), len(self.classes_)
+        totals = [np.zeros((count_rows(blocks), classes)) for _ in self.members]
+        fits = [(p, index) for index, m in enumerate(self.members) for p in m.pipelines]
+        # In this order, pipelines that share their first steps are neighbours.
+        path: list[tuple[str, Blocks]] = [("", blocks)]
+        for pipeline, index in sorted(fits, key=lambda fit: fit[0].blobs[:-1]):
+            for depth, step in enumerate(pipeline.steps, start=1):
+                if depth >= len(path) or path[depth][0] != step.blob:
+                    path[depth:] = [(step.blob, step.apply(fitted[step.blob], path[depth - 1][1]))]
+            matrix = estimator_input(path[len(pipeline.steps)][1], pipeline.sparse)
+            found = probabilities_of(fitted[pipeline.blob], matrix, len(pipeline.classes))
+            totals[index] += widen(found, pipeline.classes, classes)
+        return [t.T / len(m.pipelines) for t, m in zip(totals, self.members, strict=True)]
+
+
+def _as_table(data: Any, schema: Schema) -> Any:
+    if not isinstance(data, str | PathLike):
+        return data
+    from bakeoff.data.source import read_table
+
+    return read_table(data, {"columns": [column.name for column in schema.columns]}).frame

@@ -1,0 +1,95 @@
+"""Blends calibrated members: the mean of a greedy mixture and of a pool of log-probabilities."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+from typing import Any
+
+import numpy as np
+
+from bakeoff.scoring.pooling import (
+    Truth,
+    calibrate,
+    calibration_terms,
+    fit_calibration,
+    fit_pool,
+    pool,
+)
+
+GREEDY_STEPS = 24
+POOL_PENALTY = 20.0
+SMALLEST_WEIGHT = 0.025
+
+
+@dataclass(frozen=True)
+class Blend:
+    """Takes its members' raw probabilities, each as classes by rows."""
+
+    prior: np.ndarray
+    calibrations: np.ndarray
+    """Three weights for each member."""
+    shares: np.ndarray
+    """Each member's share of the mixture."""
+    sharpening: np.ndarray
+    """The mixture's own calibration."""
+    powers: np.ndarray
+    """Each member's weight in the pool, and then the prior's."""
+
+    @property
+    def weights(self) -> np.ndarray:
+        """Each member's part in the whole, for people to read."""
+        powers = self.powers[:-1]
+        return (self.shares + powers / powers.sum()) / 2 if powers.any() else self.shares
+
+    def apply(self, raw: Sequence[np.ndarray]) -> np.ndarray:
+        members = _calibrated(raw, self.calibrations, self.prior)
+        mixture = np.tensordot(self.shares.astype(members.dtype), members, 1)
+        pooled = pool(_logs(members, self.prior), self.powers)
+        return (calibrate(mixture, self.sharpening, self.prior) + pooled) / 2
+
+    def to_json(self) -> dict[str, Any]:
+        return {field.name: getattr(self, field.name).tolist() for field in fields(self)}
+
+    @classmethod
+    def from_json(cls, stored: dict[str, Any]) -> "Blend":
+        return cls(**{name: np.array(values, dtype=float) for name, values in stored.items()})
+
+
+def fit_blend(
+    raw: Sequence[np.ndarray], calibrations: np.ndarray, truth: Truth, prior: np.ndarray
+) -> tuple[list[int], Blend]:
+    """Which of the candidates the blend uses, and the blend of those."""
+    members = _calibrated(raw, calibrations, prior)
+    shares = _greedy(truth.pick(members), truth.share)
+    logs = _logs(members, prior)
+    powers = fit_pool(logs, truth, np.append(shares, 0), POOL_PENALTY)
+    # A member with a slight weight costs prediction time and buys nothing.
+    used = np.flatnonzero((shares > 0) | (powers[:-1] >= 2 * SMALLEST_WEIGHT))
+    terms, shares = np.append(used, -1), shares[used]
+    powers = fit_pool(logs[terms], truth, np.append(shares, 0), POOL_PENALTY, powers[terms])
+    mixture = np.tensordot(shares.astype(members.dtype), members[used], 1)
+    sharpening = fit_calibration(calibration_terms(mixture, prior), truth)
+    return used.tolist(), Blend(prior, calibrations[used], shares, sharpening, powers)
+
+
+def _greedy(right: np.ndarray, row_share: np.ndarray) -> np.ndarray:
+    """Ensemble selection with replacement (Caruana et al., 2004), on each member's probability
+    for the true class."""
+    counts, total = np.zeros(len(right)), np.zeros_like(right[0])
+    for _ in range(GREEDY_STEPS):
+        best = np.argmax(np.log(right + total) @ row_share)
+        counts[best] += 1
+        total += right[best]
+    return counts / GREEDY_STEPS
+
+
+def _calibrated(
+    raw: Sequence[np.ndarray], calibrations: np.ndarray, prior: np.ndarray
+) -> np.ndarray:
+    return np.stack([calibrate(p, c, prior) for p, c in zip(raw, calibrations, strict=True)])
+
+
+def _logs(members: np.ndarray, prior: np.ndarray) -> np.ndarray:
+    logs = np.empty((len(members) + 1, *members.shape[1:]), members.dtype)
+    np.log(members + 1e-7, out=logs[:-1])
+    logs[-1] = np.log(prior)[:, None]
+    return logs
