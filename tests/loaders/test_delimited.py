@@ -185,7 +185,7 @@ def test_an_accent_far_into_a_windows_file_is_read(small_chunks):
     ("content", "options", "cause"),
     [
         (" \n\n", {}, "is empty"),
-        (CLEAN.encode("cp1252"), {"encoding": "utf-8"}, "Line 2 .* not utf-8"),
+        (CLEAN.encode("cp1252"), {"encoding": "utf-8"}, "utf-8 text after .*Zo'"),
         (CLEAN, {"encoding": "klingon"}, "not an encoding"),
         (bytes(range(256)) * 9, {}, "not text"),
         (gzip.compress(CLEAN.encode())[:-20], {}, "ended before"),

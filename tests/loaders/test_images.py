@@ -29,6 +29,12 @@ def test_subfolders_are_the_classes():
     assert table.frame["image"][0].shape == (4, 6, 3)
 
 
+def test_one_grey_image_does_not_cost_the_others_their_colour():
+    save("pets/cat/1.png", Image.new("L", (6, 4)))
+    save("pets/dog/2.png")
+    assert [image.shape for image in read_table("pets").frame["image"]] == [(4, 6, 3)] * 2
+
+
 def test_a_flat_folder_has_no_labels():
     save("new/a.png")
     table = read_table("new")
@@ -38,7 +44,7 @@ def test_a_flat_folder_has_no_labels():
 def test_a_photo_is_turned_upright_and_scaled_down():
     exif = Image.Exif()
     exif[0x0112] = 6
-    assert pixels("photo.jpg", Image.new("RGB", (2000, 1000)), exif=exif).shape == (128, 64, 3)
+    assert pixels("photo.jpg", Image.new("RGB", (2000, 1000)), exif=exif).shape == (64, 32, 3)
 
 
 def test_deep_grey_and_transparent_images_become_bytes():

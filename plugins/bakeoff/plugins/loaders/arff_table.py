@@ -27,10 +27,10 @@ WEIGHT = re.compile(r",\s*\{\s*[\d.]+\s*\}$")
 NUMERIC = ("numeric", "real", "integer")
 # Java's SimpleDateFormat, longest first.
 DATE_FIELDS = {
-    **{"yyyy": "%Y", "yy": "%y", "MMMM": "%B", "MMM": "%b", "MM": "%m", "M": "%m"},
-    **{"dd": "%d", "d": "%d", "HH": "%H", "H": "%H", "hh": "%I", "mm": "%M", "ss": "%S"},
-    **{"SSS": "%f", "a": "%p", "Z": "%z", "XXX": "%z"},
-}
+    "yyyy": "%Y", "yy": "%y", "MMMM": "%B", "MMM": "%b", "MM": "%m", "M": "%m", "dd": "%d",
+    "d": "%d", "HH": "%H", "H": "%H", "hh": "%I", "mm": "%M", "ss": "%S", "SSS": "%f", "a": "%p",
+    "Z": "%z", "XXX": "%z",
+}  # fmt: skip
 
 
 @dataclass(frozen=True)
@@ -49,8 +49,8 @@ class Lines:
         self.number = 0
 
     def __iter__(self) -> Iterator[str]:
-        for self.number, line in self._numbered:
-            line = line.strip()
+        for number, text in self._numbered:
+            self.number, line = number, text.strip()
             if line and not line.startswith("%"):
                 yield BEFORE_COMMENT.findall(line)[0] if "%" in line else line
 

@@ -24,52 +24,49 @@ class Tally:
     def add(self, what: str, count: int = 1, where: str = "") -> None:
         if count:
             self._counts[what] += count
-            self._first.setdefault(what, where)
+            self._first.setdefault(what, where and f", starting with {where}")
 
     def notes(self) -> list[str]:
-        return [
-            f"{what}: {count:,}" + (f" (the first is {where})." if where else ".")
-            for what, count in self._counts.items()
-            for where in [self._first[what]]
-        ]
+        return [f"{what}: {count:,}{self._first[what]}." for what, count in self._counts.items()]
 
 
 def data_rows(
-    frame: pd.DataFrame, names: Sequence[str] | None, tally: Tally, keep_gaps: bool = False
+    frame: pd.DataFrame,
+    names: Sequence[str] | None,
+    tally: Tally,
+    is_last: bool = True,
+    keep_gaps: bool = False,
 ) -> np.ndarray:
-    """A mask without empty rows and repeats of the header. The frame holds text."""
-    keep = np.ones(len(frame), dtype=bool)
-    if not keep_gaps:
-        keep[empty := _rows_equal_to(frame, [""] * frame.shape[1])] = False
-        tally.add("Empty rows left out", len(empty))
-    if names and len(names) > 1 and not any(map(is_figure, names)):
-        keep[repeats := _rows_equal_to(frame, names)] = False
-        tally.add("Repeats of the header left out", len(repeats))
-    return keep
+    """A mask of a frame of text, without its empty rows, repeats of the header and last totals.
 
-
-def rows_before_foot(frame: pd.DataFrame, tally: Tally) -> int:
-    """How many rows come before the empty rows and the totals at the end. The frame holds text."""
-    is_filled = np.ones(len(frame), dtype=bool)
-    is_filled[_rows_equal_to(frame, [""] * frame.shape[1])] = False
+    `is_last` says that the table ends here, and `keep_gaps` spares the empty rows before its end.
+    """
+    first = frame.iloc[:, 0].str.strip()
+    is_filled = ~_rows_equal_to([""] * frame.shape[1], frame, first)
+    keep = np.ones_like(is_filled) if keep_gaps else is_filled.copy()
     filled = np.flatnonzero(is_filled)
-    has_totals = len(filled) > 2 and _is_totals(frame, filled[-1])
+    has_totals = is_last and len(filled) > 2 and _is_totals(frame, filled[-1])
     if has_totals:
         tally.add("Rows of totals left out", 1, excerpt(list(frame.iloc[filled[-1]])))
         filled = filled[:-1]
-    end = int(filled[-1]) + 1 if len(filled) else 0
-    tally.add("Empty rows left out", len(frame) - end - has_totals)
-    return end
+    if is_last:
+        keep[filled[-1] + 1 if len(filled) else 0 :] = False
+    tally.add("Empty rows left out", int((~keep).sum()) - has_totals)
+    if names and len(names) > 1 and not any(map(is_figure, names)):
+        is_repeat = _rows_equal_to(names, frame, first)
+        tally.add("Repeats of the header left out", int(is_repeat.sum()))
+        keep &= ~is_repeat
+    return keep
 
 
-def _rows_equal_to(frame: pd.DataFrame, cells: Sequence[str]) -> np.ndarray:
+def _rows_equal_to(cells: Sequence[str], frame: pd.DataFrame, first: pd.Series) -> np.ndarray:
     """Nearly always the first column rules out every row, and the others are never read."""
-    rows = np.flatnonzero(frame.iloc[:, 0].str.strip() == cells[0])
+    equal = np.array(first == cells[0], dtype=bool)
     for at in range(1, len(cells)):
-        if not len(rows):
+        if not equal.any():
             break
-        rows = rows[(frame.iloc[rows, at].str.strip() == cells[at]).to_numpy()]
-    return rows
+        equal[equal] = frame.iloc[equal, at].str.strip() == cells[at]
+    return equal
 
 
 def _is_totals(frame: pd.DataFrame, last: int) -> bool:

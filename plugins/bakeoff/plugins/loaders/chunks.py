@@ -8,6 +8,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import csv
@@ -16,7 +17,7 @@ from bakeoff import InputError
 from bakeoff.data import limits
 from bakeoff.plugins.loaders.body import Tally
 from bakeoff.plugins.loaders.dialect import LINE, SPACES, Dialect, Record
-from bakeoff.plugins.loaders.files import check_line
+from bakeoff.plugins.loaders.files import BLOCK_BYTES, check_line
 from bakeoff.plugins.loaders.layout import excerpt, is_comment, positions
 
 CHUNK_BYTES = 1 << 22
@@ -46,11 +47,16 @@ class Window:
         return end
 
     def line_at(self, offset: int) -> int:
-        return self._line + (self.text.count(b"\n", 0, offset) or self.text.count(b"\r", 0, offset))
+        return self._line + (_count(self.text, b"\n", offset) or _count(self.text, b"\r", offset))
 
     def advance(self, size: int) -> None:
         self._line = self.line_at(size)
         del self.text[:size]
+
+
+def _count(text: bytes | bytearray, byte: bytes, stop: int = -1) -> int:
+    """Several times faster than `bytes.count`."""
+    return int(np.count_nonzero(np.frombuffer(text, np.uint8, stop) == ord(byte)))
 
 
 def parse_chunks(window: Window, dialect: Dialect, width: int, tally: Tally) -> Iterator[pa.Table]:
@@ -79,7 +85,7 @@ def _chunk_end(window: Window, size: int, quote: bytes) -> int:
     if len(text) < size * 1.1:
         return len(text)
     first = stop = window.line_end(size)
-    is_open = bool(quote) and quote in text and text.count(quote, 0, stop) % 2
+    is_open = bool(quote) and quote in text and _count(text, quote, stop) % 2
     while is_open and stop < min(first + size // 16, len(text)):
         line = LINE.match(text, stop)
         assert line
@@ -94,24 +100,23 @@ def _parse_regular(chunk: bytes, dialect: Dialect, schema: pa.Schema) -> pa.Tabl
         return None
     if has_quotes and not _is_well_quoted(chunk, dialect):
         return None
+    # Small blocks stay in the processor's cache, and are parsed side by side.
+    reading = csv.ReadOptions(
+        column_names=schema.names, block_size=max(BLOCK_BYTES, CHUNK_BYTES_A_COLUMN * len(schema))
+    )
+    parsing = csv.ParseOptions(
+        delimiter=dialect.separator,
+        quote_char=dialect.quote or False,
+        newlines_in_values=has_quotes,
+    )
+    converting = csv.ConvertOptions(column_types=schema, check_utf8=False)
     try:
-        table = csv.read_csv(
-            pa.BufferReader(chunk),
-            csv.ReadOptions(
-                column_names=schema.names, block_size=len(chunk) + 1, use_threads=False
-            ),
-            csv.ParseOptions(
-                delimiter=dialect.separator,
-                quote_char=dialect.quote or False,
-                newlines_in_values=True,
-            ),
-            csv.ConvertOptions(column_types=schema, check_utf8=False),
-        )
+        table = csv.read_csv(pa.BufferReader(chunk), reading, parsing, converting)
     except pa.ArrowInvalid:
         return None
-    if has_quotes and (lines := chunk.rstrip().count(b"\n") + 1) > len(table):
+    if has_quotes and (lines := _count(chunk.rstrip(), b"\n") + 1) > len(table):
         # Every line could be a row of its own, so two stray quotes may have paired up.
-        return None if chunk.count(separator) == lines * (len(schema) - 1) else table
+        return None if _count(chunk, separator) == lines * (len(schema) - 1) else table
     return table
 
 

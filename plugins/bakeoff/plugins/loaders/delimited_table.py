@@ -7,7 +7,7 @@ import pyarrow as pa
 
 from bakeoff import InputError, RawTable
 from bakeoff.data import limits
-from bakeoff.plugins.loaders.body import Tally, data_rows, rows_before_foot
+from bakeoff.plugins.loaders.body import Tally, data_rows
 from bakeoff.plugins.loaders.chunks import CHUNK_BYTES, Window, parse_chunks
 from bakeoff.plugins.loaders.dialect import Dialect, Record, find_dialect, sample
 from bakeoff.plugins.loaders.files import utf8_blocks
@@ -32,10 +32,9 @@ def read(
     tables = parse_chunks(window, dialect, width, tally)
     for table in [_joined(tables)] if whole else tables:
         frame = table.to_pandas(use_threads=False)
-        if is_last := not window.text:
-            frame = frame.iloc[: rows_before_foot(frame, tally)]
+        is_last = not window.text
         # Streamed rows are to be predicted: a row of blanks stays, so that the answers line up.
-        keep = data_rows(frame, names, tally, keep_gaps=not whole)
+        keep = data_rows(frame, names, tally, is_last, keep_gaps=not whole)
         frame = frame if keep.all() else frame[keep].reset_index(drop=True)
         frame.columns = names or positions(width)
         said = (*notes, *(tally.notes() if is_last else ()))

@@ -14,7 +14,7 @@ from bakeoff import InputError, RawTable
 from bakeoff.data import limits
 from bakeoff.errors import did_you_mean
 from bakeoff.plugins.loaders.arrow import frame_of_values
-from bakeoff.plugins.loaders.body import Tally, data_rows, rows_before_foot
+from bakeoff.plugins.loaders.body import Tally, data_rows
 from bakeoff.plugins.loaders.layout import (
     SAMPLE_ROWS,
     SEARCHED_ROWS,
@@ -129,8 +129,7 @@ def _table(
     ]
     body = grid[layout.start : end]
     texts = pd.DataFrame(np.where(pd.isna(body), "", body.astype(np.dtypes.StringDType())))
-    stop = rows_before_foot(texts, tally)
-    body = body[:stop][data_rows(texts.iloc[:stop], names, tally)]
+    body = body[data_rows(texts, names, tally)]
     frame = frame_of_values(names or positions(grid.shape[1]), body.T.tolist())
     return RawTable(frame, notes=(*layout.notes, *tally.notes()), has_header=names is not None)
 
@@ -168,7 +167,7 @@ def _check_archive(path: str) -> None:
 
 
 def _extent(archive: zipfile.ZipFile, name: str) -> tuple[int, int]:
-    """The last row and column with a value. A sheet's own claim includes cells with only a style."""
+    """The last row and column with a value. The sheet's own claim counts styled blanks."""
     last_row = last_column = 0
     with archive.open(name) as sheet:
         while block := sheet.read(1 << 22):

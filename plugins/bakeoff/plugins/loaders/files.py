@@ -34,19 +34,17 @@ def utf8_blocks(
 ) -> Iterator[bytes]:
     """The text, without a byte-order mark. `whole` says that the caller keeps all of it."""
     decoder = _decoder(encoding) if encoding else None
-    lines = 0
     for block in _unpacked_blocks(path, whole):
         if decoder is None and (not block.isascii() or b"\0" in block):
             decoder = _decoder(_encoding_of(block, path, notes))
         try:
             text = decoder.decode(block, not block).lstrip("\ufeff").encode() if decoder else block
         except UnicodeDecodeError as error:
-            line = lines + block.count(b"\n", 0, error.start) + 1
+            before = error.object[max(0, error.start - 40) : error.start].decode(errors="ignore")
             raise InputError(
-                f"Line {line:,} of {path} is not {encoding or error.encoding} text. "
+                f"{path} stops being {encoding or error.encoding} text after {before!r}.\n"
                 "Name the file's encoding with --encoding, or save it as UTF-8."
             ) from None
-        lines += text.count(b"\n")
         yield text
 
 

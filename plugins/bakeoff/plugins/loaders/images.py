@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 SUFFIXES = (".png", ".jpg", ".jpeg", ".bmp", ".gif", ".tif", ".tiff", ".webp", ".pgm", ".ppm")
 FORMATS = ("PNG", "JPEG", "BMP", "GIF", "TIFF", "WEBP", "PPM")
-MAX_SIDE = 128
+MAX_SIDE = 64
 SPLITS = {"train", "training", "test", "testing", "val", "valid", "validation"}
 
 
@@ -75,6 +75,8 @@ def _read_all(root: Path, files: list[Path]) -> tuple[dict[Path, "np.ndarray"], 
             limits.check_unpacked(size)
     if not images:
         raise InputError(faults[0])
+    if any(image.shape[2] == 3 for image in images.values()):
+        images = {file: image.repeat(3 // image.shape[2], axis=2) for file, image in images.items()}
     return images, [f"Images left out: {len(faults):,}. {faults[0]}"] if faults else []
 
 
