@@ -1,0 +1,82 @@
+"""`bakeoff inspect`."""
+
+from typing import Annotated, Any
+
+import typer
+
+from bakeoff.cli import reading
+from bakeoff.cli.output import JsonOption, print_json, print_table, say, warn
+from bakeoff.data.options import DataOptions, parse_types
+
+SHOWN_CLASSES = 30
+
+
+def register(app: typer.Typer) -> None:
+    app.command()(inspect)
+
+
+def _column(flag: str, description: str, metavar: str = "COL") -> Any:
+    return typer.Option(flag, metavar=metavar, help=description, show_default=False)
+
+
+def inspect(
+    data: Annotated[str, typer.Argument(metavar="DATA", help="The table to look at.")],
+    target: Annotated[str | None, _column("--target", "The column with the labels.")] = None,
+    drop: Annotated[list[str] | None, _column("--drop", "Leave this column out.")] = None,
+    keep: Annotated[list[str] | None, _column("--keep", "Use this column as a predictor.")] = None,
+    types: Annotated[
+        list[str] | None, _column("--type", "Set number, category, date or text.", "COL=KIND")
+    ] = None,
+    group: Annotated[str | None, _column("--group", "Keep rows that share it together.")] = None,
+    time: Annotated[str | None, _column("--time", "Order the rows by this column.")] = None,
+    weight: Annotated[str | None, _column("--weight", "Weight the rows by this column.")] = None,
+    as_json: JsonOption = False,
+    sheet: reading.SheetOption = None,
+    query: reading.QueryOption = None,
+    separator: reading.SeparatorOption = None,
+    encoding: reading.EncodingOption = None,
+    header: reading.HeaderOption = None,
+    decimal: reading.DecimalOption = None,
+    date_format: reading.DateFormatOption = None,
+) -> None:
+    """Show how a table is read: each column's kind, whether it is used, and why."""
+    from bakeoff.data import inspection
+
+    given = reading.reading_options(
+        sheet=sheet,
+        query=query,
+        separator=separator,
+        encoding=encoding,
+        header=header,
+        decimal=decimal,
+        date_format=date_format,
+    )
+    kinds = parse_types(types or ())
+    options = DataOptions(target, drop or (), keep or (), kinds, group, time, weight, given)
+    result = inspection.inspect(data, options)
+    if as_json:
+        print_json(result)
+    else:
+        _show(result)
+        warn(result["warnings"][len(result["findings"]) :])
+
+
+def _show(result: dict[str, Any]) -> None:
+    columns, classes = result["columns"], result["classes"]
+    used = sum(column["used"] for column in columns)
+    say(f"Rows: {result['rows']:,}. Columns used: {used:,} of {len(columns):,}.\n")
+    print_table(
+        ("column", "kind", "blank", "used", "why"),
+        [
+            (c["name"], c["kind"], c["missing"], "yes" if c["used"] else "no", c["why"])
+            for c in columns
+        ],
+    )
+    if classes:
+        say()
+        largest = sorted(classes.items(), key=lambda item: -item[1])[:SHOWN_CLASSES]
+        print_table((result["target"], "rows"), largest)
+        if len(classes) > SHOWN_CLASSES:
+            say(f"... and {len(classes) - SHOWN_CLASSES:,} more classes")
+    for finding in result["findings"]:
+        say(f"\nWarning: {finding}")

@@ -1,0 +1,93 @@
+"""`bakeoff predict`."""
+
+import json
+import sys
+from collections.abc import Iterable
+from pathlib import Path
+from typing import IO, TYPE_CHECKING, Annotated
+
+import typer
+
+from bakeoff.cli import reading
+from bakeoff.cli.output import JsonOption, warn
+from bakeoff.cli.paths import check_out
+from bakeoff.records.atomic import replacing
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+def register(app: typer.Typer) -> None:
+    app.command()(predict)
+
+
+def predict(
+    model: Annotated[str, typer.Argument(metavar="MODEL", help="A model file or a study's name.")],
+    data: Annotated[str, typer.Argument(metavar="DATA", help="The rows to predict.")],
+    out: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Write here, and not to stdout.")
+    ] = None,
+    ids: Annotated[
+        list[str] | None,
+        typer.Option("--id", metavar="COL", help="Copy this column, in place of the identifiers."),
+    ] = None,
+    threshold: Annotated[
+        float | None,
+        typer.Option(metavar="P", help="Predict the positive class from this probability up."),
+    ] = None,
+    trust: Annotated[
+        list[str] | None,
+        typer.Option(metavar="MODULE", help="A module of yours whose classes the model may hold."),
+    ] = None,
+    as_json: JsonOption = False,
+    sheet: reading.SheetOption = None,
+    query: reading.QueryOption = None,
+    separator: reading.SeparatorOption = None,
+    encoding: reading.EncodingOption = None,
+    header: reading.HeaderOption = None,
+    decimal: reading.DecimalOption = None,
+    date_format: reading.DateFormatOption = None,
+) -> None:
+    """Predict each row's class, as CSV: identifiers, the prediction, and the probabilities."""
+    from bakeoff.data.predictions import prediction_batches
+    from bakeoff.model.file import load, locate
+
+    file = locate(model)
+    if out:
+        check_out(out, file, data)
+    options = reading.reading_options(
+        sheet=sheet,
+        query=query,
+        separator=separator,
+        encoding=encoding,
+        header=header,
+        decimal=decimal,
+        date_format=date_format,
+    )
+    notes: list[str] = []
+    batches = prediction_batches(load(file, trust or ()), data, options, ids, threshold, notes)
+    write = _write_json if as_json else _write_csv
+    if out:
+        with replacing(out) as draft, draft.open("wb") as written:
+            write(batches, notes, written)
+    else:
+        write(batches, notes, sys.stdout.buffer)
+        sys.stdout.flush()
+    warn(notes)
+
+
+def _write_csv(batches: Iterable["pd.DataFrame"], notes: list[str], file: IO[bytes]) -> None:
+    from bakeoff.data.spreadsheet import write_csv
+
+    for number, batch in enumerate(batches):
+        write_csv(batch, file, header=number == 0)
+
+
+def _write_json(batches: Iterable["pd.DataFrame"], notes: list[str], file: IO[bytes]) -> None:
+    """One object, written in pieces. Nothing is written until the first batch has succeeded."""
+    opening, comma = '{"predictions": [', ""
+    for batch in batches:
+        rows = batch.to_json(orient="records", double_precision=15, date_format="iso")[1:-1]
+        file.write((opening + (comma + rows if rows else "")).encode())
+        opening, comma = "", "," if rows else comma
+    file.write(f'], "warnings": {json.dumps(notes)}}}\n'.encode())

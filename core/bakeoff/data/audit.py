@@ -1,0 +1,99 @@
+"""Decides which columns a model may use, and which one groups the rows."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from bakeoff.data import wording
+from bakeoff.data.column import Column
+from bakeoff.data.groups import Repeating, find_repeating
+from bakeoff.data.hashing import column_hashes, matrix_hashes
+from bakeoff.data.hints import hint, says_id
+from bakeoff.data.identifiers import why_identifier
+from bakeoff.data.kinds import Typed
+from bakeoff.data.repeats import first_of_each
+from bakeoff.data.roles import Roles
+
+
+@dataclass(frozen=True)
+class Audit:
+    columns: dict[str, Column]
+    group: str | None
+    notes: list[str]
+
+
+def audit(typed: Mapping[str, Typed], roles: Roles, y: np.ndarray | None, wanted: bool) -> Audit:
+    """Unless it is `wanted`, only constant columns and those that the options name are left out."""
+    given = dict.fromkeys(roles.drop, "left out by --drop")
+    given |= {roles.weight: "weights the rows"} if roles.weight else {}
+    given |= {roles.group: "groups the rows"} if roles.group else {}
+    constant = {name: why for name, column in typed.items() if (why := _why_constant(column))}
+    settled = {*constant, *roles.keep, roles.weight, roles.group}
+    open_ = [column for name, column in typed.items() if wanted and name not in settled]
+    rows = _different_rows(list(typed.values())) if open_ else np.empty(0, int)
+    among = slice(None) if open_ and len(rows) == len(open_[0].values) else rows
+    identifiers = {t.column.name: why for t in open_ if (why := why_identifier(t, among))}
+    left_out = constant | identifiers | given
+    group, notes = roles.group, []
+    if group is None and y is not None:
+        predictors = [column for name, column in typed.items() if name not in left_out]
+        candidates = [column for column in open_ if column.column.name != roles.time]
+        if found := find_repeating(candidates, predictors, y, rows):
+            group, notes = found.name, [_grouped(found)]
+            if found.is_code:
+                identifiers.pop(group, None)
+                left_out[group] = "a repeating identifier, which groups the rows"
+    copied = {*identifiers, group if group in left_out else None}
+    copied |= {name for name in typed if says_id(name) and hint(name) != "ordinary"}
+    columns = {
+        name: replace(
+            column.column,
+            used=name not in left_out,
+            why=left_out.get(name, column.column.why),
+            missing=int(np.count_nonzero(np.isnan(column.values))),
+            identifies=name in copied,
+        )
+        for name, column in typed.items()
+    }
+    return Audit(columns, group, _left_out(identifiers, constant, given) + notes)
+
+
+def _why_constant(typed: Typed) -> str | None:
+    """One value beside blanks is no constant: being blank may tell something."""
+    values = typed.values
+    if np.isnan(values[0]):
+        return "empty" if np.isnan(values).all() else None
+    same = all((part == values[0]).all() for part in (values[:32], values))
+    return "the same in every row" if same else None
+
+
+def _different_rows(typed: list[Typed]) -> np.ndarray:
+    rows = len(typed[0].values)
+    if rows < 20_000:
+        return first_of_each(matrix_hashes(np.array([column.values for column in typed]).T))
+    return first_of_each(column_hashes((column.values for column in typed), rows))
+
+
+def _grouped(found: Repeating) -> str:
+    fate = " It is not used as a predictor." if found.is_code else ""
+    return (
+        f"The rows are grouped by {found.name!r}: it has {found.sharing.groups:,} values, and rows "
+        f"that share one agree on the label {found.sharing.agreement:.0%} of the time. Each group "
+        f"stays on one side of every split.{fate} If it is an ordinary column, name it with --keep."
+    )
+
+
+def _left_out(
+    identifiers: Mapping[str, str], constant: Mapping[str, str], given: Mapping[str, str]
+) -> list[str]:
+    notes = wording.at_most(
+        [
+            f"{name!r} is left out as {why}. --keep puts it back."
+            for name, why in identifiers.items()
+            if name not in given
+        ]
+    )
+    if names := [name for name in constant if name not in given]:
+        notes.append(f"Left out as empty or the same in every row: {wording.listed(names)}.")
+    return notes

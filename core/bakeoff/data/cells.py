@@ -1,0 +1,217 @@
+"""One column's cells, in the form that every format shares: numbers, instants or text."""
+
+import re
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from bakeoff.errors import InputError
+
+BLANKS = ("", "?", "nan", "NaN", "#N/A")
+"""Blank in a column of any kind."""
+
+ABSENT = ("na", "n/a", "n.a.", "nan", "nat", "null", "none", "nil", "<na>", "missing", "\\n")
+ABSENT += (".", "-", "--", "–", "—")
+"""Blank, in either case, among numbers or dates. In other columns they are values."""
+
+_BLANKS = pa.array(BLANKS, pa.large_string())
+_ABSENT = pa.array(ABSENT, pa.large_string())
+
+Remark = Literal["odd", "bound", "infinite", "contrary", "unseen"]
+
+
+@dataclass(frozen=True)
+class Reading:
+    """A column's values, and the cells that deserve a word: how many, and one of them."""
+
+    values: np.ndarray
+    remarks: dict[Remark, tuple[int, str]] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Distinct:
+    """A column's different texts, trimmed. Work on these costs less than work on every row."""
+
+    texts: Any
+    codes: np.ndarray
+    """Each row's index into `texts`, or -1 for a blank."""
+
+    @cached_property
+    def counts(self) -> np.ndarray:
+        return np.bincount(self.codes + 1, minlength=len(self.texts) + 1)[1:]
+
+    @cached_property
+    def absent(self) -> np.ndarray:
+        return flags(pc.is_in(pc.ascii_lower(self.texts), value_set=_ABSENT))
+
+    def spread(self, values: np.ndarray, blank: Any = np.nan) -> np.ndarray:
+        """Give each row the value of its text."""
+        return np.append(values, np.array([blank], values.dtype))[self.codes]
+
+    def reading(self, values: np.ndarray, marked: dict[Remark, np.ndarray]) -> Reading:
+        remarks = {
+            remark: (int(self.counts[mask].sum()), self.texts[int(mask.argmax())].as_py())
+            for remark, mask in marked.items()
+            if mask.any()
+        }
+        return Reading(self.spread(values), remarks)
+
+
+@dataclass(frozen=True)
+class Cells:
+    array: Any
+    """An Arrow array of integers, floats, timestamps or large strings."""
+    declared: bool = False
+    """Whether the source calls it a category."""
+    order: tuple[str, ...] = ()
+    """The order of the levels, where the source gives them one."""
+
+    def __len__(self) -> int:
+        return len(self.array)
+
+    @cached_property
+    def holds(self) -> Literal["numbers", "instants", "text"]:
+        kind = self.array.type
+        if pa.types.is_large_string(kind):
+            return "text"
+        return "instants" if pa.types.is_timestamp(kind) else "numbers"
+
+    @cached_property
+    def distinct(self) -> Distinct:
+        encoded = self.array.dictionary_encode()
+        codes = encoded.indices.fill_null(-1).to_numpy()
+        texts = _as_text(encoded.dictionary)
+        tidy = pc.utf8_trim_whitespace(texts)
+        blank = pc.is_in(tidy, value_set=_BLANKS)
+        if blank.true_count or not tidy.equals(texts):
+            merged = pc.if_else(blank, None, tidy).dictionary_encode()
+            codes = np.append(merged.indices.fill_null(-1).to_numpy(), np.int32(-1))[codes]
+            tidy = merged.dictionary
+        return Distinct(tidy, codes)
+
+    @cached_property
+    def head(self) -> list[str]:
+        """The first few texts, as a cheap hint of what the rest hold."""
+        return [cell.strip() for cell in self.array[:16].to_pylist() if cell]
+
+    def texts(self) -> Any:
+        return _as_text(self.array)
+
+    def contains(self, character: bytes) -> bool:
+        """Whether any text has this character, found without visiting each cell."""
+        offsets, data = text_buffers(self.array)
+        return bool((data[offsets[0] : offsets[-1]] == ord(character)).any())
+
+    def starts_with(self, character: bytes) -> np.ndarray:
+        return flags(pc.starts_with(pc.ascii_ltrim_whitespace(self.array), character.decode()))
+
+
+def cells_of(column: pd.Series) -> Cells:
+    dtype = column.dtype
+    if isinstance(dtype, pd.CategoricalDtype):
+        levels = cells_of(pd.Series(dtype.categories)).array
+        codes = column.array.codes
+        order = (
+            tuple(text.strip() for text in _as_text(levels).to_pylist()) if dtype.ordered else ()
+        )
+        return Cells(levels.take(pa.array(codes, mask=codes < 0)), True, order)
+    if dtype.kind == "c":
+        raise InputError(f"Complex data not supported: column {column.name!r} holds some.")
+    if isinstance(dtype, pd.SparseDtype):
+        return cells_of(column.sparse.to_dense())
+    if isinstance(dtype, np.dtype) and dtype.kind in "iuf":
+        values = column.to_numpy(np.float64 if dtype.kind == "f" else dtype.newbyteorder("="))
+        return Cells(pa.array(values, from_pandas=True))
+    try:
+        own = getattr(column.array, "__arrow_array__", None)
+        array = own() if own else _from_objects(column)
+        if isinstance(array, pa.ChunkedArray):
+            array = array.chunk(0) if array.num_chunks == 1 else array.combine_chunks()
+        return Cells(_plain(array), pa.types.is_dictionary(array.type))
+    except (pa.ArrowException, OverflowError, UnicodeError, TypeError):
+        return Cells(pa.array([spell(cell) for cell in column], pa.large_string()))
+
+
+def text_buffers(texts: Any) -> tuple[np.ndarray, np.ndarray]:
+    """Where each of an array's large strings starts, and the bytes of them all."""
+    _, offsets, data = texts.buffers()
+    starts = np.frombuffer(offsets, np.int64, len(texts) + 1, 8 * texts.offset)
+    return starts, np.frombuffer(data or b"", np.uint8)
+
+
+def flags(array: Any) -> np.ndarray:
+    return (array.fill_null(False) if array.null_count else array).to_numpy(zero_copy_only=False)
+
+
+def matches(texts: Any, pattern: str) -> np.ndarray:
+    return flags(pc.match_substring_regex(texts, pattern))
+
+
+def sample(texts: Any, size: int = 200) -> list[str]:
+    """Evenly spaced, so that the same table always gives the same sample."""
+    if len(texts) > size:
+        texts = texts.take(np.linspace(0, len(texts) - 1, size).astype(np.int64))
+    return texts.to_pylist()
+
+
+def loose(text: str) -> str:
+    """A key that the spellings of one value share: 1, 1.0, 01 and True; yes and YES."""
+    text = text.strip().casefold()
+    if whole := re.fullmatch(r"\+?(-?)0*([0-9]+)(?:[.,]0*)?", text):
+        return whole[1] + whole[2]
+    if re.fullmatch(r"[-+]?[0-9]*[.,]?[0-9]+(e[-+]?[0-9]+)?", text):
+        number = float(text.replace(",", "."))
+        return str(int(number)) if number.is_integer() else repr(number)
+    return {"true": "1", "false": "0"}.get(text, text)
+
+
+def _from_objects(column: pd.Series) -> Any:
+    # Left to itself, Arrow would turn a mixed column's True into 1.0 and its instants into days.
+    if column.dtype == object and pd.api.types.infer_dtype(column) in ("mixed", "date"):
+        raise TypeError("cells of several types")
+    return pa.array(column, from_pandas=True)
+
+
+def _plain(array: Any) -> Any:
+    kind, types = array.type, pa.types
+    if types.is_large_string(kind) or types.is_integer(kind) or types.is_timestamp(kind):
+        return array
+    if types.is_dictionary(kind):
+        return _plain(array.dictionary_decode())
+    if types.is_boolean(kind):
+        return pc.if_else(array, "True", "False").cast(pa.large_string())
+    if types.is_floating(kind):
+        return array.cast(pa.float64())
+    if types.is_date(kind):
+        return array.cast(pa.timestamp("s"))
+    if types.is_duration(kind):
+        return pa.array(array.to_numpy(zero_copy_only=False) / np.timedelta64(1, "s"))
+    if types.is_decimal(kind):
+        text = array.cast(pa.large_string())
+        return text.cast(pa.float64()) if kind.scale else text
+    return array.cast(pa.large_string())
+
+
+def _as_text(array: Any) -> Any:
+    text = array.cast(pa.large_string())
+    if pa.types.is_timestamp(array.type):
+        return pc.replace_substring_regex(text, r"( 00:00:00)?(\.0+)?$", "")
+    return text
+
+
+def spell(cell: Any) -> str | None:
+    """A cell of a column that mixes types, as a text file would hold it."""
+    if pd.api.types.is_scalar(cell) and pd.isna(cell):
+        return None
+    if isinstance(cell, float | np.floating):
+        text = repr(float(cell)).removesuffix(".0")
+        # A fourth decimal keeps 1.234 from being read as a thousand.
+        return text + "0" if re.fullmatch(r"-?[1-9]\d{0,2}\.\d{3}", text) else text
+    if isinstance(cell, bytes):
+        return cell.decode(errors="replace")
+    return str(cell).encode(errors="replace").decode()

@@ -1,0 +1,135 @@
+"""Types and audits a table's columns, and gathers the used ones into blocks."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from bakeoff.data import images, kinds, wording
+from bakeoff.data.audit import audit
+from bakeoff.data.blocks import Blocks
+from bakeoff.data.cells import Cells, cells_of
+from bakeoff.data.column import Column
+from bakeoff.data.conventions import Settled
+from bakeoff.data.extras import not_orderable
+from bakeoff.data.kinds import Typed
+from bakeoff.data.options import Conventions
+from bakeoff.data.roles import Roles
+from bakeoff.data.schema import stack
+from bakeoff.errors import InputError
+
+
+@dataclass(frozen=True)
+class Columns:
+    columns: tuple[Column, ...]
+    blocks: Blocks
+    """Empty if no column is usable."""
+    group: str | None
+    notes: list[str]
+    image_shape: images.Shape | None
+
+
+@dataclass(frozen=True)
+class TypedTable:
+    """Every column but the target."""
+
+    frame: pd.DataFrame
+    typed: dict[str, Typed]
+    settled: Settled
+    image: tuple[str, images.Shape] | None
+
+
+def type_table(
+    frame: pd.DataFrame, roles: Roles, given: Conventions, decimal: str | None
+) -> TypedTable:
+    series = {name: column for name, column in frame.items() if name != roles.target}
+    shapes = {name: shape for name, c in series.items() if (shape := images.image_shape(c))}
+    if len(shapes) > 1:
+        raise InputError(f"A table may have one column of images, not {wording.listed(shapes)}.")
+    cells = {name: cells_of(column) for name, column in series.items() if name not in shapes}
+    settled = Settled(cells, given, decimal)
+    typed = {name: _type(name, column, roles, settled) for name, column in cells.items()}
+    return TypedTable(frame, typed, settled, next(iter(shapes.items()), None))
+
+
+def choose_columns(table: TypedTable, roles: Roles, y: np.ndarray | None, wanted: bool) -> Columns:
+    found = audit(table.typed, roles, y, wanted)
+    if table.image:
+        return _with_image(table, found.columns, found.group, found.notes)
+    columns, values = dict(found.columns), []
+    for name, column in found.columns.items():
+        if column.used:
+            columns[name], cells = kinds.with_levels(column, table.typed[name])
+            values.append(cells)
+    used = [column for column in columns.values() if column.used]
+    blocks = stack(used, values)
+    for column, cells in zip(used, values, strict=True):
+        if column.kind in ("number", "date"):
+            columns[column.name] = replace(column, usual=_usual(cells, column.missing))
+    notes = [*_reading_notes(table, used), *found.notes]
+    return Columns(tuple(columns.values()), blocks, found.group, notes, None)
+
+
+def _type(name: str, cells: Cells, roles: Roles, settled: Settled) -> Typed:
+    if name == roles.weight:
+        return kinds.as_kind(name, cells, "number", settled)
+    if name in roles.types:
+        typed = kinds.as_kind(name, cells, roles.types[name], settled)
+    elif name == roles.time:
+        typed = kinds.guess(name, replace(cells, declared=False), settled)
+    elif name in roles.drop or name == roles.group:
+        # A column that no model will see must not stop the study.
+        with suppress(InputError):
+            return kinds.guess(name, cells, settled)
+        return kinds.as_kind(name, cells, "category", settled)
+    else:
+        return kinds.guess(name, cells, settled)
+    if name != roles.time or typed.column.kind in ("number", "date"):
+        return typed
+    with suppress(InputError):
+        return kinds.as_kind(name, cells, "number", settled)
+    raise not_orderable(name, cells)
+
+
+def _usual(values: np.ndarray, missing: int) -> tuple[float, ...]:
+    values = values[~np.isnan(values)] if missing else values
+    mean = values.sum() / len(values)
+    spread = values[:: len(values) // 20_000 + 1] - mean
+    deviation = np.sqrt((spread * spread).sum() / len(spread))
+    return float(values.min()), float(values.max()), float(mean), float(deviation)
+
+
+def _reading_notes(table: TypedTable, used: list[Column]) -> list[str]:
+    remarks = [
+        wording.remark(column.name, column.kind, what, *found)
+        for column in used
+        for what, found in table.typed[column.name].reading.remarks.items()
+    ]
+    numbers, dates = ([c.name for c in used if c.kind == kind] for kind in ("number", "date"))
+    return [*table.settled.assumptions(numbers, dates), *wording.at_most(remarks)]
+
+
+def _with_image(
+    table: TypedTable, others: Mapping[str, Column], group: str | None, notes: list[str]
+) -> Columns:
+    """A model of images sees their pixels alone."""
+    assert table.image
+    name, shape = table.image
+    unused = [other for other, column in others.items() if column.used]
+    columns = {
+        other: replace(column, used=False, why="beside images", identifies=True)
+        for other, column in others.items()
+        if column.used
+    }
+    columns = {
+        **others,
+        **columns,
+        name: Column(name, "image", why="{} by {} by {}".format(*shape)),
+    }
+    if unused:
+        notes = [*notes, f"Only the images are used, and not {wording.listed(unused)}."]
+    ordered = tuple(columns[other] for other in table.frame.columns if other in columns)
+    blocks: Blocks = {"image": images.pixels(name, table.frame[name], shape)}
+    return Columns(ordered, blocks, group, notes, shape)
