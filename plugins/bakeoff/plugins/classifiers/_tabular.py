@@ -1,4 +1,4 @@
-"""The base of the estimators written here: numbers, categories and blanks in, a readable model out."""
+"""The base of our own estimators: numbers, categories and blanks in, a readable model out."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any

@@ -108,8 +108,8 @@ class C45Classifier(QuinlanClassifier):
         return tree_text(self.tree_, self._names(class_names))
 
 
-def _largest_child(tree: Draft, node: int) -> int:
-    """The last of them, in a tie."""
+def _largest_child(tree: Draft, node: int, subtrees: list[int]) -> int:
+    """The last of them, in a tie. C4.5 raises nothing if that is a leaf."""
     children = tree.children(node)
     sizes = map(sum, tree.counts[children.start : children.stop].tolist())
     return max(zip(sizes, children, strict=True))[1]

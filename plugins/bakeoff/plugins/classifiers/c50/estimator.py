@@ -113,5 +113,7 @@ class C50Classifier(QuinlanClassifier):
         if len(parts) > 1:
             parts = [f"Trial {number}:\n\n{part}" for number, part in enumerate(parts, start=1)]
         if len(self.winnowed_):
-            parts.insert(0, f"Winnowed: {', '.join(map(self._column_name, self.winnowed_))}")
+            parts.insert(
+                0, f"Winnowed: {', '.join(map(self._column_name, self.winnowed_.tolist()))}"
+            )
         return "\n\n".join(parts)

@@ -124,7 +124,7 @@ def _merge_closest(
     least, kept, gone, last = inf, 0, 1, len(table) - 1
     for one in range(last):
         for other in range(one + 1, last + 1):
-            if stale < 0 or stale == one or stale == other:
+            if stale in (-1, one, other):
                 loss = _pooled(table, one, other, 1.0)[1] - bits[one] - bits[other]
                 losses[one, other] = losses[other, one] = loss
             if losses[one, other] < least - SLACK and min(sizes[one], sizes[other]) < apart_from:

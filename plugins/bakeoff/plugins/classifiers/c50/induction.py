@@ -21,6 +21,7 @@ from bakeoff.plugins.classifiers.quinlan.growing import (
     Test,
     collapse,
     grow,
+    is_open,
     lower_thresholds,
     seedling,
 )
@@ -56,7 +57,8 @@ def induce(table: Table, cases: Cases, recipe: Recipe) -> tuple[Tree, np.ndarray
         collapse(tree, leaf, since)
 
     def regrow(tree: Draft, leaf: int, rows: np.ndarray, weights: np.ndarray) -> None:
-        sprout(tree, leaf, sorted_cases(table, rows, weights))
+        if is_open(tree.counts[leaf].tolist(), recipe.min_cases):
+            sprout(tree, leaf, sorted_cases(table, rows, weights))
 
     draft = seedling(table, cases)
     sprout(draft, 0, cases)
@@ -124,15 +126,12 @@ def _best_ratio(
     return best
 
 
-def _largest_subtree(tree: Draft, node: int) -> int | None:
-    """The largest child with a tenth of the cases and a test, unless it cuts the same number."""
+def _largest_subtree(tree: Draft, node: int, subtrees: list[int]) -> int | None:
+    """The largest that has a tenth of the cases and does not cut the same number again."""
     column, _, links = tree.test(node)
-    best, most = None, 0.1 * sum(tree.counts[node].tolist())
-    for child in tree.children(node):
-        if tree.children(child) and (len(links) or tree.test(child)[0] != column):
-            size = sum(tree.counts[child].tolist())
-            best, most = (child, size) if size > most else (best, most)
-    return best
+    others = [child for child in subtrees if len(links) or tree.test(child)[0] != column]
+    largest = max(others, key=tree.size, default=None)
+    return largest if largest and tree.size(largest) >= 0.1 * tree.size(node) else None
 
 
 def _pruned_globally(tree: Tree) -> Tree:

@@ -1,6 +1,7 @@
 """A rule set: its votes and its text."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -57,7 +58,7 @@ class RuleSet:
         return self.conditions[self.offsets[rule] : self.offsets[rule + 1]].tolist()
 
 
-def confidence(covered: np.ndarray, correct: np.ndarray) -> np.ndarray:
+def confidence(covered: Any, correct: Any) -> Any:
     """Laplace's estimate of a rule's accuracy."""
     return (correct + 1) / (covered + 2)
 

@@ -11,6 +11,9 @@ from bakeoff.plugins.classifiers.c50.rules import confidence
 THEORY_WEIGHT = 0.23
 """The bits of the rules are discounted, since many rule sets say the same thing."""
 
+BATCH = 4096
+"""Cases are polled this many at a time, since each brings every rule that it meets."""
+
 
 @dataclass(frozen=True)
 class Rule:
@@ -117,6 +120,9 @@ class _Poll:
 
     def _error_change(self, cases: np.ndarray) -> np.ndarray:
         """The part of `error_change` that comes from these cases."""
+        if len(cases) > BATCH:
+            batches = np.array_split(cases, len(cases) // BATCH + 1)
+            return np.sum([self._error_change(batch) for batch in batches], axis=0)
         votes, truth, each = self.votes[cases], self.labels[cases], np.arange(len(cases))
         own = votes[each, truth]
         rivals = votes.copy()

@@ -109,7 +109,8 @@ def _condition_bits(tree: Tree, table: Table, cases: Cases, usable: int) -> np.n
             one_value = entr(tally / len(values)).sum() / log(2)
         else:
             one_value = 1 + log2(distinct - 1) / 2 if distinct > 2 else 0.0
-        for node in np.flatnonzero((tree.nodes["column"] == column) & (tree.nodes["branches"] > 0)):
+        tests = (tree.nodes["column"] == column) & (tree.nodes["branches"] > 0)
+        for node in np.flatnonzero(tests).tolist():
             children = tree.children(node)
             group_sizes = np.bincount(tree.test(node)[2][:, 1], minlength=len(children))
             for child, size in zip(children, group_sizes.tolist(), strict=True):

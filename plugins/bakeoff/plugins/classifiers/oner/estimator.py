@@ -1,4 +1,5 @@
-"""1R (Holte, "Very Simple Classification Rules Perform Well on Most Commonly Used Datasets", 1993)."""
+"""1R (Holte, "Very Simple Classification Rules Perform Well on Most Commonly Used Datasets",
+1993)."""
 
 from numbers import Real
 from typing import Any, Self

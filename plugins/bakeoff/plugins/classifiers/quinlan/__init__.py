@@ -10,8 +10,8 @@ from bakeoff import Task
 
 
 def tree_seconds(task: Task) -> float:
-    """Roughly what one tree takes: a pass over the cells for each level, and a step for each node."""
-    return 0.005 + task.rows * (4e-6 + 1.2e-8 * task.features * log2(task.rows + 1))
+    """Roughly what a tree takes: a step for each node, and a pass over the cells at each depth."""
+    return 0.005 + task.rows * (2e-6 + 1e-8 * task.features * log2(task.rows + 1))
 
 
 def max_rows(task: Task) -> int:

@@ -116,7 +116,7 @@ def divide(
     for case in range(len(rows)):
         blank = branch[case] == EVERY_BRANCH
         for each in range(0 if blank else branch[case], branches if blank else branch[case] + 1):
-            if shares[each]:
+            if shares[each] or not blank:
                 weight = weights[case] * shares[each] if blank else weights[case]
                 new_rows[offsets[each] + position[case]] = rows[case]
                 new_weights[offsets[each] + position[case]] = weight

@@ -178,7 +178,8 @@ def _best_cut(
     low, high, choices = values[best], values[best + 1], float(cuts)
     if threshold_cost == PER_CUT_OR_GAP:
         choices = min(choices, (values[-1] - values[0]) / (high - low))
-    # A hair above half way, so that rounding cannot put 0.2 above the middle of 0.1 and 0.3.
-    middle = low * (0.5 - 1e-9) + high * (0.5 + 1e-9)
-    cost = 0.0 if threshold_cost == FREE else log2(choices)
+    # C4.5 and C5.0 go on to lower the threshold to a value in the table. It starts a hair above
+    # half way, so that rounding cannot put 0.2 above the middle of 0.1 and 0.3.
+    cost, hair = (0.0, 0.0) if threshold_cost == FREE else (log2(choices), 1e-9)
+    middle = low * (0.5 - hair) + high * (0.5 + hair)
     return least + cost, spread, middle if low <= middle < high else low, 2

@@ -21,6 +21,12 @@ def seedling(table: Table, cases: Cases) -> Draft:
     return Draft(np.bincount(table.labels[cases.rows], cases.weights, minlength=table.classes))
 
 
+def is_open(counts: list[float], min_cases: float) -> bool:
+    """Whether a node with these class weights is mixed, and large enough for two branches."""
+    size = sum(counts)
+    return size >= 2 * min_cases - SLACK and size - max(counts) > SLACK
+
+
 def grow(
     tree: Draft,
     leaf: int,
@@ -31,20 +37,15 @@ def grow(
     max_depth: float = inf,
 ) -> None:
     """Grow a subtree in place of a leaf, until its nodes are pure, too small or have no test."""
-
-    def is_open(counts: list[float]) -> bool:
-        size = sum(counts)
-        return size >= 2 * min_cases - SLACK and size - max(counts) > SLACK
-
     width = len(table.columns)
-    waiting = [(leaf, cases, 1)] if is_open(tree.counts[leaf].tolist()) else []
+    waiting = [(leaf, cases, 1)] if is_open(tree.counts[leaf].tolist(), min_cases) else []
     while waiting:
         node, cases, depth = waiting.pop()
         if (test := find_test(cases, tree.counts[node])) is None:
             continue
         parts = Division(*divide(table, *test, cases.rows, cases.weights))
         first = tree.split(node, test[0], test[1], parts.links, parts.counts)
-        branches = [at for at, counts in enumerate(parts.counts.tolist()) if is_open(counts)]
+        branches = [at for at, each in enumerate(parts.counts.tolist()) if is_open(each, min_cases)]
         if not branches or depth >= max_depth:
             continue
         values, order = divide_sorted(
@@ -60,15 +61,15 @@ def grow(
             waiting.append((first + branch, child, depth + 1))
 
 
-def collapse(tree: Draft, top: int = 0, since: int = 0) -> None:
+def collapse(tree: Draft, top: int = 0, since: int = 1) -> None:
     """Turn into leaves the subtrees that make no fewer training errors than a leaf would.
 
     It looks at `top`, whose descendants must be the nodes from `since` on.
     """
-    grown = np.append(top, np.arange(max(since, 1), tree.used_nodes))
+    grown = np.append(top, np.arange(since, tree.used_nodes))
     nodes, counts = tree.nodes[grown], tree.counts[grown]
     errors = (counts.sum(axis=1) - counts.max(axis=1)).tolist()
-    firsts, branches = (nodes["first_child"] - max(since, 1) + 1).tolist(), nodes["branches"]
+    firsts, branches = (nodes["first_child"] - since + 1).tolist(), nodes["branches"]
     for at in np.flatnonzero(branches)[::-1].tolist():
         below = sum(errors[firsts[at] : firsts[at] + branches[at]])
         if below >= errors[at] - 1e-3:

@@ -21,8 +21,8 @@ class Pruning:
     """How a tree is pruned."""
 
     confidence: float
-    to_raise: Callable[[Draft, int], int | None] | None
-    """Names the child of a node whose subtree might take that node's place."""
+    to_raise: Callable[[Draft, int, list[int]], int | None] | None
+    """Given a node and its children that have tests, names the child that might take its place."""
     pool_below: float = 0.0
     """Sibling leaves that are lighter than this are judged as one."""
     regrow: Callable[[Draft, int, np.ndarray, np.ndarray], None] | None = None
@@ -35,32 +35,33 @@ def prune(tree: Draft, table: Table, rows: np.ndarray, weights: np.ndarray, how:
     bound = (how.confidence, NormalDist().inv_cdf(1 - how.confidence), how.pool_below)
     # A node's expected errors: as a leaf until it has been judged, and then as what it became.
     expected = _expected_errors(tree.counts[:1], *bound)
-    waiting = [(0, rows.copy(), weights.copy(), False, how.regrow)]
+    waiting = [(0, rows.copy(), weights.copy(), False, how.regrow)] if tree.children(0) else []
     while waiting:
         node, rows, weights, children_done, regrow = waiting.pop()
-        if not tree.children(node):
-            continue
         if not children_done:
             waiting.append((node, rows, weights, True, regrow))
-            below = _refill(tree, node, table, rows, weights)
-            own = slice(tree.children(node).start, tree.children(node).stop)
+            own, cases_of = _refill(tree, node, table, rows, weights)
             expected = with_room(expected, tree.used_nodes)
-            expected[own] = _expected_errors(tree.counts[own], *bound)
-            waiting += [(*child, False, regrow) for child in below if len(child[1])]
+            expected[own.start : own.stop] = _expected_errors(
+                tree.counts[own.start : own.stop], *bound
+            )
+            waiting += [(child, *cases_of(child), False, regrow) for child in tree.tests_among(own)]
             continue
-        children, as_branch = tree.children(node), inf
-        as_tree = sum(expected[children.start : children.stop].tolist())
-        heir = how.to_raise(tree, node) if how.to_raise else None
-        if heir is not None and tree.children(heir):
+        own, as_branch = tree.children(node), inf
+        as_tree = sum(expected[own.start : own.stop].tolist())
+        subtrees = tree.tests_among(own)
+        heir = how.to_raise(tree, node, subtrees) if how.to_raise and subtrees else None
+        if heir in subtrees:
             as_branch = _errors_below(tree.nodes, tree.links, heir, table, rows, weights, *bound)
         if expected[node] <= min(as_tree, as_branch) + MARGIN + SLACK:
             tree.nodes[node] = LEAF
         elif heir is not None and as_branch <= as_tree + MARGIN + SLACK:
             tree.nodes[node] = tree.nodes[heir]
-            if regrow and tree.counts[heir].sum() < 0.95 * tree.counts[node].sum():
-                for child in _refill(tree, node, table, rows, weights):
-                    tree.nodes[child[0]] = LEAF
-                    regrow(tree, *child)
+            if regrow and tree.size(heir) < 0.95 * tree.size(node):
+                own, cases_of = _refill(tree, node, table, rows, weights)
+                for child in own:
+                    tree.nodes[child] = LEAF
+                    regrow(tree, child, *cases_of(child))
             waiting.append((node, rows, weights, False, None))
         else:
             expected[node] = as_tree
@@ -68,8 +69,11 @@ def prune(tree: Draft, table: Table, rows: np.ndarray, weights: np.ndarray, how:
 
 def _refill(
     tree: Draft, node: int, table: Table, rows: np.ndarray, weights: np.ndarray
-) -> list[tuple[int, np.ndarray, np.ndarray]]:
-    """Send these cases through a node's test and recount. Return each child with its cases."""
+) -> tuple[range, Callable[[int], tuple[np.ndarray, np.ndarray]]]:
+    """Send these cases through a node's test and recount.
+
+    Return its children, and a function that gives the rows and weights of one of them.
+    """
     column, threshold, links = tree.test(node)
     parts = Division(*divide(table, column, threshold, links, rows, weights))
     old = tree.children(node)
@@ -77,19 +81,24 @@ def _refill(
         first = tree.split(node, column, threshold, parts.links, parts.counts)
         tree.nodes[first : first + len(old)] = tree.nodes[old.start : old.stop]
     else:
-        tree.counts[old.start : old.stop] = parts.counts
+        first = old.start
+        tree.counts[first : old.stop] = parts.counts
     if len(parts.rows) == len(rows):
         # Reordered in place, a path of any depth needs one copy of the cases.
         rows[:], weights[:] = parts.rows, parts.weights
     else:
         rows, weights = parts.rows, parts.weights
     offsets = parts.offsets.tolist()
-    spans = zip(tree.children(node), offsets, offsets[1:], strict=False)
-    return [(child, rows[start:stop], weights[start:stop]) for child, start, stop in spans]
+
+    def cases_of(child: int) -> tuple[np.ndarray, np.ndarray]:
+        span = slice(offsets[child - first], offsets[child - first + 1])
+        return rows[span], weights[span]
+
+    return range(first, first + len(parts.counts)), cases_of
 
 
 @njit(cache=True)
-def upper_errors(size: float, errors: float, confidence: float, z: float) -> float:
+def _upper_errors(size: float, errors: float, confidence: float, z: float) -> float:
     """The upper confidence limit of the errors of a leaf that got `errors` of `size` wrong."""
     if size < SLACK:
         return 0.0
@@ -110,7 +119,7 @@ def upper_errors(size: float, errors: float, confidence: float, z: float) -> flo
 def _expected_errors(
     counts: np.ndarray, confidence: float, z: float, pool_below: float
 ) -> np.ndarray:
-    """The errors expected of sibling leaves. The first of the light ones bears those of them all."""
+    """The errors expected of sibling leaves. The light ones' are all charged to the first."""
     expected, pool = np.zeros(len(counts), np.float64), np.zeros(counts.shape[1], np.float64)
     bearer, pool_size, pool_most = -1, 0.0, 0.0
     for leaf in range(len(counts)):
@@ -118,14 +127,14 @@ def _expected_errors(
         for label in range(counts.shape[1]):
             size, most = size + counts[leaf, label], max(most, counts[leaf, label])
         if size >= pool_below - SLACK:
-            expected[leaf] = upper_errors(size, size - most, confidence, z)
+            expected[leaf] = _upper_errors(size, size - most, confidence, z)
             continue
         bearer, pool_size = leaf if bearer < 0 else bearer, pool_size + size
         for label in range(counts.shape[1]):
             pool[label] += counts[leaf, label]
             pool_most = max(pool_most, pool[label])
     if bearer >= 0:
-        expected[bearer] = upper_errors(pool_size, pool_size - pool_most, confidence, z)
+        expected[bearer] = _upper_errors(pool_size, pool_size - pool_most, confidence, z)
     return expected
 
 

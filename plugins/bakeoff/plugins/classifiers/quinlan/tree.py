@@ -1,6 +1,7 @@
 """A decision tree as three flat arrays, and how rows find their leaves."""
 
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 from numba import njit
@@ -47,6 +48,13 @@ class Tree:
     def children(self, node: int) -> range:
         _, _, first, branches, _, _ = self.nodes.item(node)
         return range(first, first + branches)
+
+    def tests_among(self, nodes: range) -> list[int]:
+        """Those of the nodes that are not leaves."""
+        return list(compress(nodes, self.nodes["branches"][nodes.start : nodes.stop].tolist()))
+
+    def size(self, node: int) -> float:
+        return sum(self.counts[node].tolist())
 
     def parents(self) -> np.ndarray:
         """Each node's parent, and -1 for the root. The nodes must be in breadth-first order."""
