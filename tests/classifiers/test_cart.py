@@ -16,3 +16,9 @@ def test_pruning_removes_the_branches_that_fit_noise():
 def test_a_parameter_outside_the_space_reaches_the_tree():
     X = np.arange(200.0)[:, None]
     assert fitted("cart", X, np.arange(200) // 50, {"max_leaf_nodes": 3}).get_n_leaves() == 3
+
+
+def test_it_prints_its_tree_with_the_names_of_columns_and_classes():
+    X = np.arange(100.0)[:, None]
+    text = fitted("cart", X, np.arange(100) // 50).describe(["low", "high"])
+    assert text.splitlines()[:2] == ["|--- x0 <= 49.5000", "|   |--- class: low"]

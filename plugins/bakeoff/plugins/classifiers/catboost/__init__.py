@@ -24,8 +24,8 @@ def cost(params: Params, task: Task) -> float:
     scores = 1 if task.classes == 2 else task.classes
     # Each category becomes several statistics, which are recomputed as the trees grow.
     width = task.features + 3 * len(task.positions("category"))
-    histograms = 8e-7 * 2 ** params.get("depth", 6) * width * scores
-    per_round = histograms + task.rows * (4e-9 * width + 1e-7) * scores**0.5
+    histograms = 5e-7 * 2 ** params.get("depth", 6) * width * scores
+    per_round = histograms + task.rows * (1e-8 * width + 2e-7) * scores**0.5
     return 0.05 + 0.6 * params.get("iterations", 1000) * per_round
 
 

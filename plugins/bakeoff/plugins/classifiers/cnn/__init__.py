@@ -13,8 +13,8 @@ def build(params: Params, task: Task) -> Any:
     from bakeoff.plugins.classifiers.cnn.estimator import ConvolutionalClassifier
 
     torch.set_num_threads(task.threads)
-    return ConvolutionalClassifier(
-        **{"image_shape": task.image_shape, "random_state": task.seed} | params
+    return ConvolutionalClassifier(image_shape=task.image_shape, random_state=task.seed).set_params(
+        **params
     )
 
 

@@ -36,7 +36,7 @@ def lacks_java() -> str | None:
 def cost(params: Params, task: Task) -> float:
     sizes = [task.features, *params.get("hidden", (200, 200)), task.classes]
     weights = sum(inputs * outputs for inputs, outputs in zip(sizes, sizes[1:], strict=False))
-    return 0.5 + 2.5e-9 * weights * task.rows * params.get("epochs", 10)
+    return 0.5 + 1.5e-8 * weights * task.rows * params.get("epochs", 10)
 
 
 @hookimpl

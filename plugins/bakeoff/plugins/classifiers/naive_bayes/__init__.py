@@ -9,8 +9,8 @@ from bakeoff.contract.space import Params
 def build(params: Params, task: Task) -> Any:
     from bakeoff.plugins.classifiers.naive_bayes.estimator import NaiveBayes
 
-    columns = {"categorical": task.positions("category", "flag"), "terms": task.positions("term")}
-    return NaiveBayes(**columns | params)
+    categorical, terms = task.positions("category", "flag"), task.positions("term")
+    return NaiveBayes(categorical=categorical, terms=terms).set_params(**params)
 
 
 @hookimpl

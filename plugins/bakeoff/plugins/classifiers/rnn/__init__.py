@@ -13,8 +13,8 @@ def build(params: Params, task: Task) -> Any:
     from bakeoff.plugins.classifiers.rnn.estimator import RecurrentClassifier
 
     torch.set_num_threads(task.threads)
-    return RecurrentClassifier(
-        **{"image_shape": task.image_shape, "random_state": task.seed} | params
+    return RecurrentClassifier(image_shape=task.image_shape, random_state=task.seed).set_params(
+        **params
     )
 
 

@@ -8,9 +8,12 @@ from bakeoff.contract.space import Params
 
 
 def build(params: Params, task: Task) -> Any:
-    from sklearn.tree import DecisionTreeClassifier
+    from bakeoff.plugins.classifiers._tabular import layout
+    from bakeoff.plugins.classifiers.cart.estimator import Cart
 
-    return DecisionTreeClassifier(**{"random_state": task.seed} | params)
+    tree = Cart(random_state=task.seed).set_params(**params)
+    tree.column_names = layout(task)["feature_names"]
+    return tree
 
 
 def cost(params: Params, task: Task) -> float:
