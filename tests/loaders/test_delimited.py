@@ -145,6 +145,19 @@ def test_one_column_of_text_keeps_its_commas():
     assert list(read("\n".join(["text", *texts]), columns=["text"]).frame["text"]) == texts
 
 
+def test_a_few_messages_in_a_tsv_file_are_one_column():
+    for texts in (["hello there, you"], ["see you soon", "win cash now", "call me later"]):
+        assert list(read("\n".join(texts), "new.tsv", columns=["1", "2"]).frame["1"]) == texts
+
+
+def test_apostrophes_do_not_pair_up():
+    assert len(read("text,class\n'tis good,x\nthe dogs',y\nok,x\n").frame) == 3
+
+
+def test_a_blank_in_the_only_column_is_a_row():
+    assert list(read('age\n31\n""\n45\n""\n').frame["age"]) == ["31", "", "45", ""]
+
+
 def test_a_short_row_is_filled_up_and_its_line_named():
     table = read("a,b,c\n1,2,x\n3,4\n5,6,y\n")
     assert cells(table)[1] == ["3", "4", ""]
@@ -174,6 +187,10 @@ def test_the_separator_can_be_given(name, separator):
 
 def test_the_encoding_can_be_given():
     assert cells(read("город,n\nТверь,1\n".encode("cp1251"), encoding="cp1251")) == [["Тверь", "1"]]
+
+
+def test_utf_8_with_only_symbols_is_not_taken_for_windows_text():
+    assert cells(read("x,y\n" + "−1.5,−20\n" * 60))[0] == ["−1.5", "−20"]
 
 
 def test_an_accent_far_into_a_windows_file_is_read(small_chunks):
@@ -224,9 +241,10 @@ def test_batches_add_up_to_the_table(small_chunks):
     assert pd.concat(batches).values.tolist() == whole.frame.values.tolist() == rows
 
 
-def test_a_streamed_row_of_blanks_keeps_its_place():
-    read("a,b\n1,2\n,\n3,4\n")
-    assert [len(batch.frame) for batch in read_batches("table.csv")] == [3]
+@pytest.mark.parametrize(("end", "rows"), [("", 3), (",\n", 4), (",\n,\n,\n", 3)])
+def test_a_streamed_row_of_blanks_keeps_its_place_unless_it_is_litter(end, rows):
+    read("a,b\n1,2\n,\n3,4\n" + end)
+    assert [len(batch.frame) for batch in read_batches("table.csv")] == [rows]
 
 
 def test_a_header_alone_is_one_empty_batch():

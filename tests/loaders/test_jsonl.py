@@ -48,6 +48,19 @@ def test_other_ways_of_saving_read_the_same(text, encoding):
     pd.testing.assert_frame_equal(read(text, encoding), read(lines(ROWS)))
 
 
+@pytest.mark.parametrize(
+    "document",
+    [
+        {"count": 2, "data": [{"a": 1, "b": "x"}, {"a": 2, "b": "y"}]},
+        {"a": [1, 2], "b": ["x", "y"]},
+        {"a": {"0": 1, "1": 2}, "b": {"0": "x", "1": "y"}},
+    ],
+)
+def test_a_json_document_that_holds_a_table_is_unwrapped(document):
+    Path("t.json").write_text(json.dumps(document))
+    assert read_table("t.json").frame.to_dict("list") == {"a": [1, 2], "b": ["x", "y"]}
+
+
 def test_every_batch_has_a_key_that_only_a_late_row_has(small_batches):
     rows = [{"n": n, "text": "é" * (n % 9)} for n in range(99)] + [{"n": 99, "late": "x"}]
     whole = read(lines(rows))

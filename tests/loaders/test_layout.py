@@ -18,6 +18,7 @@ def layout(text, header=None, columns=()):
         "town,2019,2020,class/Leeds,4.5,6.1,a/York,3.3,2.9,b",
         ",text/0,hello/1,bye",
         "a,,,,class/1,2,3,4,x/5,6,7,8,y",
+        "# age,class/31,a/45,b",
         "#,age,class/1,31,a/2,45,b",
     ],
 )
@@ -60,8 +61,19 @@ def test_expected_positions_suggest_that_there_is_no_header():
     assert layout("age,class/31,a/45,b", columns=["2"]).names == ["age", "class"]
 
 
-def test_a_first_row_with_dirty_numbers_is_not_taken_for_units():
-    assert layout("x,class/n.d.,a/1,b/2,a/3,b").start == 1
+@pytest.mark.parametrize("first", ["n.d.,a", "unknown,", "-,", "kg,a"])
+def test_a_first_row_with_dirty_numbers_is_not_taken_for_units(first):
+    assert layout(f"x,class/{first}/1,b/2,a/3,b").start == 1
+
+
+def test_a_title_as_wide_as_the_table_is_told_by_the_gap_under_it():
+    assert layout("Report, March//x,class/1,a/2,b/3,a").names == ["x", "class"]
+
+
+def test_numbers_that_a_model_expects_as_names_are_a_header():
+    assert layout("2/hello/bye", columns=["1", "2"]).names == ["2"]
+    assert layout("2019,2021/5,6", columns=["2019", "2021", "class"]).names == ["2019", "2021"]
+    assert layout("1,2/5,6", columns=["1", "2", "3"]).names is None
 
 
 def test_repeated_names_under_groups_take_the_groups_name():

@@ -39,7 +39,8 @@ def data_rows(
 ) -> np.ndarray:
     """A mask of a frame of text, without its empty rows, repeats of the header and last totals.
 
-    `is_last` says that the table ends here, and `keep_gaps` spares the empty rows before its end.
+    `is_last` says that the table ends here, and `keep_gaps` spares the empty rows, apart from a
+    run of them at the end, such as spreadsheets leave.
     """
     first = frame.iloc[:, 0].str.strip()
     is_filled = ~_rows_equal_to([""] * frame.shape[1], frame, first)
@@ -49,8 +50,9 @@ def data_rows(
     if has_totals:
         tally.add("Rows of totals left out", 1, excerpt(list(frame.iloc[filled[-1]])))
         filled = filled[:-1]
-    if is_last:
-        keep[filled[-1] + 1 if len(filled) else 0 :] = False
+    foot = keep[filled[-1] + 1 :] if len(filled) else keep[:0]
+    if has_totals or (is_last and len(foot) > 1 and frame.shape[1] > 1):
+        foot[:] = False
     tally.add("Empty rows left out", int((~keep).sum()) - has_totals)
     if names and len(names) > 1 and not any(map(is_figure, names)):
         is_repeat = _rows_equal_to(names, frame, first)

@@ -131,7 +131,8 @@ def _is_well_quoted(chunk: bytes, dialect: Dialect) -> bool:
 
 def _records(window: Window, stop: int, dialect: Dialect, width: int) -> list[Record]:
     records = list(dialect.records(window.text, stop))
-    if width > 1 and any(record.quoted for record in records):
+    breaks = _count(window.text, b"\n", max(stop - 1, 0))
+    if width > 1 and len(records) <= breaks:
         lines = list(replace(dialect, quote="").records(window.text, stop))
         joined = len(lines) - len(records)
         is_doubtful = width > 2 or joined > 2 or any(record.strays for record in records)
@@ -162,7 +163,7 @@ def _fitted(records: list[Record], width: int, window: Window, tally: Tally) -> 
             continue
         if len(cells) == width:
             yield cells
-        elif is_comment(cells) or 0 < foot <= at:
+        elif is_comment(cells, width) or 0 < foot <= at:
             tally.add("Lines of remarks left out", 1, excerpt(cells))
         elif len(cells) < width:
             short.append(record.start)

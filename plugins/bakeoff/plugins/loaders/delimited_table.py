@@ -10,7 +10,7 @@ from bakeoff.data import limits
 from bakeoff.plugins.loaders.body import Tally, data_rows
 from bakeoff.plugins.loaders.chunks import CHUNK_BYTES, Window, parse_chunks
 from bakeoff.plugins.loaders.dialect import Dialect, Record, find_dialect, sample
-from bakeoff.plugins.loaders.files import utf8_blocks
+from bakeoff.plugins.loaders.files import suffix, utf8_blocks
 from bakeoff.plugins.loaders.layout import Layout, find_layout, positions, usual_width
 
 EXCEL_HINT = re.compile(rb'"?sep=([ -~\t])"?[,;]*(?:\r\n|\r|\n)')
@@ -34,7 +34,7 @@ def read(
         frame = table.to_pandas(use_threads=False)
         is_last = not window.text
         # Streamed rows are to be predicted: a row of blanks stays, so that the answers line up.
-        keep = data_rows(frame, names, tally, is_last, keep_gaps=not whole)
+        keep = data_rows(frame, names, tally, is_last, keep_gaps=not whole or width == 1)
         frame = frame if keep.all() else frame[keep].reset_index(drop=True)
         frame.columns = names or positions(width)
         said = (*notes, *(tally.notes() if is_last else ()))
@@ -59,7 +59,7 @@ def _read_head(
         raise InputError(f"{window.path} is empty.")
     window.advance(max(window.text.rfind(end, 0, first.start()) for end in b"\r\n") + 1)
     window.line_end(0)
-    dialect = find_dialect(window.text, separator, columns)
+    dialect = find_dialect(window.text, suffix(window.path), separator, columns)
     records = sample(window.text, dialect)
     limits.check_size(0, usual_width([record.cells for record in records]))
     layout = find_layout([record.cells for record in records], header, columns)

@@ -10,7 +10,14 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
-from bakeoff.plugins.loaders.layout import SAMPLE_ROWS, is_comment, names_among, usual_width
+from bakeoff.plugins.loaders.layout import (
+    SAMPLE_ROWS,
+    SEARCHED_ROWS,
+    is_comment,
+    is_figure,
+    names_among,
+    usual_width,
+)
 
 SAMPLE_BYTES = 1 << 18
 ONE_COLUMN = "\x1f"
@@ -72,11 +79,13 @@ class Dialect:
     @cached_property
     def _cell(self) -> re.Pattern[bytes]:
         """A cell and what ends it. Spaces around its quotes do not count."""
-        quote = self.quote
-        separator = r"[ \t]+" if self.separator == SPACES else re.escape(self.separator)
+        quote, separator = self.quote, re.escape(self.separator)
         inside = rf"[^{quote}\\]++|\\." if self.backslash else rf"[^{quote}]++|{quote}{quote}"
-        end = rf" *+(\r\n|\r|\n|\Z)|{separator}"
-        pattern = rf" *+(?:{quote}((?:{inside})*+){quote} *?|([^\r\n]*?))(?:{end})"
+        plain = rf"[^\r\n{separator}]*+" if len(self.separator.encode()) == 1 else r"[^\r\n]*?"
+        spaces, end = " *+", rf"(\r\n|\r|\n|\Z)|{separator}"
+        if self.separator == SPACES:
+            plain, spaces, end = r"[^ \t\r\n]*+", "", r"[ \t]*+(\r\n|\r|\n|\Z)|[ \t]++"
+        pattern = rf" *+(?:{quote}((?:{inside})*+){quote}{spaces}|({plain}))(?:{end})"
         return re.compile(pattern.encode(), re.DOTALL)
 
 
@@ -89,7 +98,9 @@ def sample(text: bytes | bytearray, dialect: Dialect) -> list[Record]:
     return records
 
 
-def find_dialect(text: bytes | bytearray, separator: str | None, columns: Sequence[str]) -> Dialect:
+def find_dialect(
+    text: bytes | bytearray, suffix: str, separator: str | None, columns: Sequence[str]
+) -> Dialect:
     head = text[:SAMPLE_BYTES]
     if separator:
         separators = [SEPARATOR_NAMES.get(separator, separator)]
@@ -99,7 +110,9 @@ def find_dialect(text: bytes | bytearray, separator: str | None, columns: Sequen
     quotings += [("'", False)] if b"'" in head else []
     quotings += [(quote, True) for quote in "\"'" if f"\\{quote}".encode() in head]
     dialects = [Dialect(mark, *quoting) for mark in separators for quoting in quotings]
-    best = max(dialects, key=lambda dialect: _merit(dialect, sample(text, dialect), columns))
+    best = max(
+        dialects, key=lambda dialect: _merit(dialect, sample(text, dialect), suffix, columns)
+    )
     # Many writers of tab-separated text never quote.
     if best.separator == "\t" and _quoting(list(best.records(text, len(head)))) < 0:
         return Dialect("\t", quote="")
@@ -112,20 +125,34 @@ def _quoting(records: list[Record]) -> float:
     return (quoted - 10 * strays) / (quoted + strays + 1)
 
 
-def _merit(dialect: Dialect, records: list[Record], columns: Sequence[str]) -> float:
-    """About 1 for a regular table, and more if it has the expected column names."""
-    rows = [r.cells for r in records if any(map(str.strip, r.cells)) and not is_comment(r.cells)]
-    width = usual_width(rows)
+def _merit(dialect: Dialect, records: list[Record], suffix: str, columns: Sequence[str]) -> float:
+    """About 1 for a regular table, and 1 more if it has the expected column names."""
+    width = usual_width([record.cells for record in records])
+    rows = [r.cells for r in records if "".join(r.cells).strip() and not is_comment(r.cells, width)]
     if dialect.separator == ONE_COLUMN:
         regularity, headers = 0.55, rows[:1]
-    elif width < 2 or (dialect.separator == SPACES and len(rows) < 3):
-        regularity, headers = 0.0, []
     else:
-        # Lines above the table count for little, even where they outnumber its rows.
-        above = next(at for at, row in enumerate(rows) if len(row) > 1)
-        fits = sum(1 if len(row) == width else 0.5 * (1 < len(row) < width) for row in rows)
-        regularity = fits / (len(rows) - 0.75 * above)
-        regularity *= 0.7 if dialect.separator == SPACES else 1
-        headers = [row for row in rows[:30] if len(row) > 1] if regularity > 0.3 else []
-    is_expected = dialect.separator != SPACES and any(names_among(headers, columns))
-    return regularity + is_expected + 0.0001 * _quoting(records)
+        regularity = _regularity(rows)
+        headers = [row for row in rows[:SEARCHED_ROWS] if len(row) > 1] if regularity > 0.3 else []
+    # A few lines of prose can have the same number of words, or of commas.
+    if dialect.separator == SPACES:
+        has_figures = any(sum(map(is_figure, row)) * 2 >= len(row) for row in rows[1:4])
+        is_likely = len(rows) > 2 and (has_figures or suffix not in (".csv", ".tsv"))
+        regularity, headers = 0.7 * regularity * is_likely, []
+    elif suffix == ".tsv" and dialect.separator not in ("\t", ONE_COLUMN):
+        regularity *= len(rows) > 4 and regularity > 0.9
+    # Likewise two apostrophes, lines apart, are seldom a pair of quotes.
+    is_strained = dialect.quote == "'" and any("\n" in cell for row in rows for cell in row)
+    hints = 0.0001 * _quoting(records) - 0.001 * is_strained
+    return regularity + any(names_among(headers, columns)) + hints
+
+
+def _regularity(rows: list[list[str]]) -> float:
+    """The share of rows with the usual number of cells. A shorter one counts as a half."""
+    width = usual_width(rows)
+    if width < 2:
+        return 0
+    # Lines above the table count for little, even where they outnumber its rows.
+    above = next(at for at, row in enumerate(rows) if len(row) > 1)
+    fits = sum(1 if len(row) == width else 0.5 * (1 < len(row) < width) for row in rows)
+    return fits / (len(rows) - 0.75 * above)

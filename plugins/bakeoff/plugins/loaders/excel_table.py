@@ -167,7 +167,12 @@ def _check_archive(path: str) -> None:
 
 
 def _extent(archive: zipfile.ZipFile, name: str) -> tuple[int, int]:
-    """The last row and column with a value. The sheet's own claim counts styled blanks."""
+    """The last row and column with a value."""
+    with archive.open(name) as sheet:
+        claim = re.search(rb'dimension ref="\w+:([A-Z]+)(\d+)"', sheet.read(4096))
+    # The sheet's own claim counts blanks that have a style, so a large one proves nothing.
+    if claim and int(claim[2]) * _column_number(claim[1]) <= limits.MAX_SHEET_CELLS:
+        return int(claim[2]), _column_number(claim[1])
     last_row = last_column = 0
     with archive.open(name) as sheet:
         while block := sheet.read(1 << 22):

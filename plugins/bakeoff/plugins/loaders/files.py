@@ -18,7 +18,7 @@ BLOCK_BYTES = 1 << 20
 COMPRESSED = (".gz", ".bz2", ".xz", ".zst", ".zip")
 # Single-byte code pages cannot be told apart from a few names, and a guess that changed between
 # training and prediction would change the categories. The others need --encoding.
-ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
+ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
 
 
 def suffix(source: Any) -> str:
@@ -76,19 +76,19 @@ def _decoder(encoding: str) -> codecs.IncrementalDecoder:
 
 
 def _encoding_of(block: bytes, path: str, notes: list[str]) -> str:
-    from charset_normalizer import from_bytes
+    import chardet
 
-    match = from_bytes(block, cp_isolation=ENCODINGS, preemptive_behaviour=False).best()
-    if match is None:
+    encoding = chardet.detect(block, max_bytes=len(block), include_encodings=ENCODINGS)["encoding"]
+    if encoding is None:
         raise InputError(
             f"{path} is not text in UTF-8, UTF-16 or Windows-1252. If it is a text file, name "
             "its encoding with --encoding; `bakeoff plugins` lists the other formats."
         )
-    if match.encoding == "cp1252":
+    if codecs.lookup(encoding).name == "cp1252":
         notes.append(
             "The file is not UTF-8, and was read as Windows-1252; --encoding changes that."
         )
-    return match.encoding
+    return encoding
 
 
 def _unpacked_blocks(path: str, whole: bool) -> Iterator[bytes]:

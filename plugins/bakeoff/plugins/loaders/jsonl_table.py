@@ -14,7 +14,7 @@ from bakeoff import InputError, RawTable
 from bakeoff.data import limits
 from bakeoff.data.column_names import plain_name
 from bakeoff.plugins.loaders.arrow import frame_of_values
-from bakeoff.plugins.loaders.files import check_line, utf8_blocks
+from bakeoff.plugins.loaders.files import check_line, suffix, utf8_blocks
 
 Columns = dict[str, list[Any]]
 
@@ -98,7 +98,7 @@ def _either(first: Any, second: Any) -> Any:
 def _batches(
     path: str, encoding: str | None, notes: list[str], whole: bool
 ) -> Iterator[list[dict[str, Any]]]:
-    text, line = "", 1
+    text, line, is_first = "", 1, True
     for block in chain(utf8_blocks(path, encoding, notes, whole), [None]):
         text += "\n" if block is None else block.decode()
         if block is None or len(text) >= BATCH_CHARACTERS:
@@ -106,8 +106,23 @@ def _batches(
             line += text.count("\n", 0, end)
             text = text[end:]
             check_line(len(text), path)
+            is_document = block is None and is_first and len(rows) == 1 and suffix(path) == ".json"
             if rows:
-                yield rows
+                yield _rows_within(rows[0]) if is_document else rows
+                is_first = False
+
+
+def _rows_within(document: dict[str, Any]) -> list[dict[str, Any]]:
+    """A lone object may wrap an array of rows, or hold a column under each key as pandas writes."""
+    values = list(document.values())
+    arrays = [v for v in values if v and type(v) is list and all(type(row) is dict for row in v)]
+    if len(arrays) == 1 and len(arrays[0]) > 1:
+        return arrays[0]
+    if all(type(v) is dict and v.keys() == values[0].keys() for v in values):
+        values = [[column[row] for row in values[0]] for column in values]
+    if len(values) > 1 and all(type(v) is list and len(v) == len(values[0]) > 0 for v in values):
+        return [dict(zip(document, row, strict=True)) for row in zip(*values, strict=True)]
+    return [document]
 
 
 def _decode(text: str, is_last: bool, path: str, line: int) -> tuple[list[dict[str, Any]], int]:

@@ -16,7 +16,11 @@ JUDGED_COLUMNS = 200
 # Wider than what typing accepts: numbers, amounts, dates and times are all unlike names.
 _FIGURE = re.compile(r"[-+−<>(]?[$€£¥]?\.?\d[\d\s.,:/'T+-]*(?:[eE][-+]?\d+)?\s?[%)Z$€£]?")
 _BLANK = re.compile(r"|[?.-]|#?n/?a|nan|null|none|-?inf", re.IGNORECASE)
-_UNIT = re.compile(r"[(\[].*[)\]]|-|")
+_UNIT = re.compile(
+    r"[(\[].+[)\]]|[%$€£]|°.?|\w{1,4}/\w{1,4}|[kmµμncd]?(g|m[23²³]?|l|s|v|w|wh|hz|pa|mol)|[kmg]b"
+    r"|mmhg|bpm|ppm|lbs?|ft|min|h|hours|days|months|years?|usd|eur|gbp",
+    re.IGNORECASE,
+)
 
 
 @dataclass(frozen=True)
@@ -58,9 +62,9 @@ def positions(width: int) -> list[str]:
     return [str(position) for position in range(1, width + 1)]
 
 
-def is_comment(row: Row) -> bool:
-    """Whether it is a remark, or the fence of a code block. `#` alone is a column's name."""
-    return row[0].startswith(("# ", "// ", "```")) and sum(map(bool, row)) <= 2
+def is_comment(row: Row, width: int) -> bool:
+    """Whether it is a remark or the fence of a code block, in a table of this width."""
+    return row[0].startswith(("# ", "// ", "```")) and (len(row) != width or not any(row[1:]))
 
 
 def is_figure(cell: str) -> bool:
@@ -95,13 +99,22 @@ def _row_with_names(rows: Sequence[Row], columns: Sequence[str]) -> int | None:
         best = max(likely, key=counts.__getitem__)
         if best == first or _header_evidence(rows[best], rows[best + 1 :]) > 0 or counts[best] > 1:
             return best
-    are_numbers = len(columns) > 1 and {str(name) for name in columns} <= set(rows[first])
-    return first if are_numbers and _is_series(rows[first], 3) else None
+    return first if _are_numbered_names(rows[first], rows[first + 1 :], columns) else None
+
+
+def _are_numbered_names(row: Row, below: Sequence[Row], columns: Sequence[str]) -> bool:
+    """Whether a row of numbers, which are all among the expected names, is more than chance."""
+    expected = [str(name) for name in columns]
+    if len(expected) < 2 or len(set(row) & set(expected)) < len(row):
+        return False
+    is_over_text = any(values and not _are_figures(values) for _, values in _columns(row, below))
+    return is_over_text or _is_series(row, 3) or expected != positions(len(expected))
 
 
 def _first_row(rows: Sequence[Row]) -> int:
     """The index of the first row that is no title, remark or gap."""
-    filled = [at for at, row in enumerate(rows) if any(row) and not is_comment(row)]
+    usual = usual_width(rows)
+    filled = [at for at, row in enumerate(rows) if any(row) and not is_comment(row, usual)]
     if not filled:
         return next((at for at, row in enumerate(rows) if any(row)), 0)
     lower = [rows[at] for at in filled[len(filled) // 2 :]]
@@ -115,6 +128,10 @@ def _first_row(rows: Sequence[Row]) -> int:
         return count <= used / 2 or len(rows[at]) < width - 1 or is_set_apart
 
     top = next((at for at in filled[:SEARCHED_ROWS] if not is_slight(at)), filled[0])
+    after = next((at for at in filled if at > top), top)
+    is_set_apart = after > top + 1 or rows[top][0].startswith("# ")
+    if is_set_apart and _is_clear_header(rows[after:]) and not _is_units(rows[after:]):
+        return after
     evidence = _header_evidence(rows[top], rows[top + 1 :])
     # With no clear header below them, slight rows that touch the table belong to it.
     while evidence < 3 and top - 1 in filled and any(rows[top - 1][1:]):
@@ -172,30 +189,31 @@ def _is_grouping(row: Row, below: Sequence[Row]) -> bool:
     """Whether the row names groups of columns, with the columns' own names under it."""
     counts = Counter(row)
     unnamed = [at for at, name in enumerate(row) if not name or counts[name] > 1]
-    if len(below) < 3 or not any(any(below[0][at : at + 1]) for at in unnamed):
+    return _is_clear_header(below) and any(any(below[0][at : at + 1]) for at in unnamed)
+
+
+def _is_clear_header(rows: Sequence[Row]) -> bool:
+    """Whether the first row has a word over every column of numbers, and nothing against it."""
+    if len(rows) < 3:
         return False
-    over_figures = [cell for cell, values in _columns(below[0], below[1:]) if _are_figures(values)]
-    words = [cell for cell in over_figures if cell]
+    words = [cell for cell, values in _columns(rows[0], rows[1:]) if cell and _are_figures(values)]
     return (
         bool(words)
         and not any(re.search(r"^\W*\d", cell) or _BLANK.fullmatch(cell) for cell in words)
-        and _header_evidence(below[0], below[1:]) >= 3 * len(words)
+        and _header_evidence(rows[0], rows[1:]) >= 3 * len(words)
     )
 
 
 def _is_units(rows: Sequence[Row]) -> bool:
-    """Whether the first row has words such as `kg` over the numbers, and nothing over the rest."""
-    if len(rows) < 4:
+    """Whether the first row has words such as `kg` over the numbers, and no value anywhere."""
+    given = [cell for cell in rows[0] if cell not in ("", "-")] if len(rows) > 3 else []
+    units = [cell for cell in given if _UNIT.fullmatch(cell) and not _BLANK.fullmatch(cell)]
+    if not units or any(map(is_figure, given)):
         return False
-    units = 0
-    for cell, values in _columns(rows[0], rows[1:]):
-        if cell and _are_figures(values):
-            if re.search(r"^\W*\d", cell) or (_BLANK.fullmatch(cell) and cell != "-"):
-                return False
-            units += 1
-        elif not _UNIT.fullmatch(cell):
-            return False
-    return units > 0
+    over = [(cell, _are_figures(values)) for cell, values in _columns(rows[0], rows[1:])]
+    return any(cell in units and are_figures for cell, are_figures in over) and all(
+        are_figures or cell not in given or cell[0] in "([" for cell, are_figures in over
+    )
 
 
 def _names(row: Row, above: Row) -> list[str]:
