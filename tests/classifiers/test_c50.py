@@ -38,6 +38,17 @@ def test_levels_that_behave_alike_share_a_branch():
     assert C50Classifier(subset=False).fit(X, y).models_[0].leaves == 6
 
 
+def test_sibling_leaves_of_one_class_are_joined():
+    X = pd.DataFrame({"letter": np.repeat(list("abcd"), 200)})
+    y = ["x"] * 340 + ["y"] * 460
+    y[400:600] = ["z"] * 200
+    assert sorted(str(C50Classifier().fit(X, y)).splitlines()[:3]) == [
+        "letter = c: z (200)",
+        "letter = d: y (200)",
+        "letter in {a, b}: x (400/60)",
+    ]
+
+
 @pytest.mark.parametrize("levels", [60, 200, 1000])
 def test_many_levels_are_grouped_too(levels):
     rng = np.random.default_rng(0)
@@ -46,6 +57,12 @@ def test_many_levels_are_grouped_too(levels):
     model = C50Classifier(categorical=[0]).fit(X, truth ^ (rng.random(len(X)) < 0.1))
     assert model.models_[0].leaves == 2
     assert model.score(X, truth) == 1
+
+
+def test_a_column_that_names_each_row_is_passed_over():
+    X, y = diagonal(300, 0)
+    with_ids = C50Classifier(categorical=[5]).fit(np.column_stack([X, np.arange(300)]), y)
+    assert str(with_ids) == str(C50Classifier().fit(X, y))
 
 
 def test_global_pruning_costs_at_most_one_standard_error():

@@ -10,6 +10,7 @@ from sklearn.utils._param_validation import Interval
 
 from bakeoff.plugins.classifiers._tabular import Levels, Names, Positions
 from bakeoff.plugins.classifiers.c50.boosting import boost, probabilities, vote
+from bakeoff.plugins.classifiers.c50.grouping import MOST_GROUPS
 from bakeoff.plugins.classifiers.c50.induction import Recipe
 from bakeoff.plugins.classifiers.c50.rules import RuleSet
 from bakeoff.plugins.classifiers.c50.winnowing import winnow
@@ -87,6 +88,8 @@ class C50Classifier(QuinlanClassifier):
         """Fit. Boosting ends after the first trial at which `stop()` is true."""
         table, cases = self._training_cases(X, y, sample_weight)
         usable = ~crowded(table.levels, cases.weights.sum())
+        if self.subset:
+            usable |= table.levels <= MOST_GROUPS
         recipe = Recipe(
             usable, float(self.min_cases), float(self.confidence), self.subset, self.global_pruning
         )

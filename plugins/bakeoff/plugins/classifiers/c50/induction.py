@@ -67,6 +67,7 @@ def induce(table: Table, cases: Cases, recipe: Recipe) -> tuple[Tree, np.ndarray
     how = Pruning(recipe.confidence, _largest_subtree, recipe.min_cases, None if later else regrow)
     prune(draft, table, cases.rows, cases.weights, how)
     tree = _pruned_globally(compact(draft)) if recipe.global_pruning else compact(draft)
+    tree = _with_leaves_joined(tree) if recipe.subset else tree
     lower_thresholds(tree, cases)
     return tree, tested
 
@@ -159,6 +160,22 @@ def _pruned_globally(tree: Tree) -> Tree:
                 errors[node] += more_errors
                 leaves[node] -= fewer_leaves
                 node = parents[node]
+    return compact(tree)
+
+
+def _with_leaves_joined(tree: Tree) -> Tree:
+    """Under each test of a category, make one leaf of those that name the same class."""
+    verdicts = tree.counts.argmax(axis=1)
+    for node in np.flatnonzero(tree.nodes["branches"] > 2)[::-1].tolist():
+        children = np.array(tree.children(node))
+        keys = np.where(tree.nodes["branches"][children], children, -1 - verdicts[children])
+        _, kept, branch = np.unique(keys, return_index=True, return_inverse=True)
+        if 1 < len(kept) < len(children):
+            counts = np.zeros((len(kept), tree.counts.shape[1]))
+            np.add.at(counts, branch, tree.counts[children])
+            places, links = children[: len(kept)], tree.test(node)[2]
+            tree.nodes[places], tree.counts[places] = tree.nodes[children[kept]], counts
+            tree.nodes["branches"][node], links[:, 1] = len(kept), branch[links[:, 1]]
     return compact(tree)
 
 
