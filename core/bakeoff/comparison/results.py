@@ -29,6 +29,8 @@ class Failure:
     dataset: str
     classifier: str
     reason: str
+    status: str = "failed"
+    """What stands in place of its score: failed, skipped or unavailable."""
 
 
 @dataclass(frozen=True, eq=False)
