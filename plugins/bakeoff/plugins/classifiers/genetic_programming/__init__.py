@@ -24,7 +24,7 @@ def cost(params: Params, task: Task) -> float:
 
 def max_rows(task: Task) -> int:
     """About 2 GB, for the matrix and a bit for every row and test."""
-    return 2_000_000_000 // (32 * task.features + 500)
+    return 2_000_000_000 // (48 * task.features + 500)
 
 
 @hookimpl

@@ -63,7 +63,7 @@ class EvolvedTreeClassifier(TabularClassifier):
         crossover: float = 0.5,
         parsimony: float = 1.0,
         max_leaves: int = 64,
-        max_thresholds: int = 64,
+        max_thresholds: int = 127,
         random_state: Any = None,
         categorical: Positions = None,
         feature_names: Names = None,
