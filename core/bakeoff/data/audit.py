@@ -15,6 +15,8 @@ from bakeoff.data.kinds import Typed
 from bakeoff.data.repeats import first_of_each
 from bakeoff.data.roles import Roles
 
+_CODED = ("category", "text")
+
 
 @dataclass(frozen=True)
 class Audit:
@@ -31,6 +33,7 @@ def audit(typed: Mapping[str, Typed], roles: Roles, y: np.ndarray | None, wanted
     constant = {name: why for name, column in typed.items() if (why := _why_constant(column))}
     settled = {*constant, *roles.keep, roles.weight, roles.group}
     open_ = [column for name, column in typed.items() if wanted and name not in settled]
+    open_ = [column for column in open_ if column.whole or column.column.kind in _CODED]
     rows = _different_rows(list(typed.values())) if open_ else np.empty(0, int)
     among = slice(None) if open_ and len(rows) == len(open_[0].values) else rows
     identifiers = {t.column.name: why for t in open_ if (why := why_identifier(t, among))}
@@ -70,6 +73,8 @@ def _why_constant(typed: Typed) -> str | None:
 
 def _different_rows(typed: list[Typed]) -> np.ndarray:
     rows = len(typed[0].values)
+    if any(t.column.kind in _CODED and len(t.cells.distinct.texts) == rows for t in typed):
+        return np.arange(rows)
     if rows < 20_000:
         return first_of_each(matrix_hashes(np.array([column.values for column in typed]).T))
     return first_of_each(column_hashes((column.values for column in typed), rows))

@@ -10,17 +10,20 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from bakeoff.data.strings import flags, text_buffers
 from bakeoff.errors import InputError
 
 BLANKS = ("", "?", "nan", "NaN", "#N/A")
 """Blank in a column of any kind."""
 
-ABSENT = ("na", "n/a", "n.a.", "nan", "nat", "null", "none", "nil", "<na>", "missing", "\\n")
-ABSENT += (".", "-", "--", "–", "—")
+ABSENT = frozenset(
+    ["na", "n/a", "n.a.", "nan", "nat", "null", "none", "nil", "<na>", "missing", "\\n"]
+    + [".", "-", "--", "–", "—"]
+)
 """Blank, in either case, among numbers or dates. In other columns they are values."""
 
 _BLANKS = pa.array(BLANKS, pa.large_string())
-_ABSENT = pa.array(ABSENT, pa.large_string())
+_ABSENT = pa.array(sorted(ABSENT), pa.large_string())
 
 Remark = Literal["odd", "bound", "infinite", "contrary", "unseen"]
 
@@ -51,7 +54,7 @@ class Distinct:
 
     def spread(self, values: np.ndarray, blank: Any = np.nan) -> np.ndarray:
         """Give each row the value of its text."""
-        return np.append(values, np.array([blank], values.dtype))[self.codes]
+        return np.append(values, np.array([blank], values.dtype)).take(self.codes)
 
     def reading(self, values: np.ndarray, marked: dict[Remark, np.ndarray]) -> Reading:
         remarks = {
@@ -65,7 +68,7 @@ class Distinct:
 @dataclass(frozen=True)
 class Cells:
     array: Any
-    """An Arrow array of integers, floats, timestamps or large strings."""
+    """An Arrow array, chunked or not, of integers, floats, timestamps or large strings."""
     declared: bool = False
     """Whether the source calls it a category."""
     order: tuple[str, ...] = ()
@@ -76,23 +79,26 @@ class Cells:
 
     @cached_property
     def holds(self) -> Literal["numbers", "instants", "text"]:
-        kind = self.array.type
-        if pa.types.is_large_string(kind):
+        if _is_text(self.array):
             return "text"
-        return "instants" if pa.types.is_timestamp(kind) else "numbers"
+        return "instants" if pa.types.is_timestamp(self.array.type) else "numbers"
 
     @cached_property
     def distinct(self) -> Distinct:
         encoded = self.array.dictionary_encode()
-        codes = encoded.indices.fill_null(-1).to_numpy()
-        texts = _as_text(encoded.dictionary)
-        tidy = pc.utf8_trim_whitespace(texts)
-        blank = pc.is_in(tidy, value_set=_BLANKS)
-        if blank.true_count or not tidy.equals(texts):
-            merged = pc.if_else(blank, None, tidy).dictionary_encode()
-            codes = np.append(merged.indices.fill_null(-1).to_numpy(), np.int32(-1))[codes]
-            tidy = merged.dictionary
+        parts = encoded.chunks if isinstance(encoded, pa.ChunkedArray) else [encoded]
+        codes = np.concatenate([_codes(part) for part in parts])
+        texts = _as_text(parts[-1].dictionary)
+        tidy = pc.utf8_trim_whitespace(texts) if _may_be_padded(texts) else texts
+        blank = pc.is_in(tidy, value_set=_BLANKS) if _may_be_blank(tidy) else None
+        if (blank is not None and blank.true_count) or tidy is not texts:
+            merged = (tidy if blank is None else pc.if_else(blank, None, tidy)).dictionary_encode()
+            codes, tidy = np.append(_codes(merged), np.int32(-1))[codes], merged.dictionary
         return Distinct(tidy, codes)
+
+    @cached_property
+    def chunks(self) -> list[Any]:
+        return self.array.chunks if isinstance(self.array, pa.ChunkedArray) else [self.array]
 
     @cached_property
     def head(self) -> list[str]:
@@ -104,11 +110,11 @@ class Cells:
 
     def contains(self, character: bytes) -> bool:
         """Whether any text has this character, found without visiting each cell."""
-        offsets, data = text_buffers(self.array)
-        return bool((data[offsets[0] : offsets[-1]] == ord(character)).any())
+        spans = map(text_buffers, self.chunks)
+        return any((data[at[0] : at[-1]] == ord(character)).any() for at, data in spans)
 
-    def starts_with(self, character: bytes) -> np.ndarray:
-        return flags(pc.starts_with(pc.ascii_ltrim_whitespace(self.array), character.decode()))
+    def starts_with(self, character: str) -> np.ndarray:
+        return flags(pc.starts_with(pc.ascii_ltrim_whitespace(self.array), character))
 
 
 def cells_of(column: pd.Series) -> Cells:
@@ -130,33 +136,11 @@ def cells_of(column: pd.Series) -> Cells:
     try:
         own = getattr(column.array, "__arrow_array__", None)
         array = own() if own else _from_objects(column)
-        if isinstance(array, pa.ChunkedArray):
+        if isinstance(array, pa.ChunkedArray) and (len(array) < 50_000 or not _is_text(array)):
             array = array.chunk(0) if array.num_chunks == 1 else array.combine_chunks()
         return Cells(_plain(array), pa.types.is_dictionary(array.type))
     except (pa.ArrowException, OverflowError, UnicodeError, TypeError):
         return Cells(pa.array([spell(cell) for cell in column], pa.large_string()))
-
-
-def text_buffers(texts: Any) -> tuple[np.ndarray, np.ndarray]:
-    """Where each of an array's large strings starts, and the bytes of them all."""
-    _, offsets, data = texts.buffers()
-    starts = np.frombuffer(offsets, np.int64, len(texts) + 1, 8 * texts.offset)
-    return starts, np.frombuffer(data or b"", np.uint8)
-
-
-def flags(array: Any) -> np.ndarray:
-    return (array.fill_null(False) if array.null_count else array).to_numpy(zero_copy_only=False)
-
-
-def matches(texts: Any, pattern: str) -> np.ndarray:
-    return flags(pc.match_substring_regex(texts, pattern))
-
-
-def sample(texts: Any, size: int = 200) -> list[str]:
-    """Evenly spaced, so that the same table always gives the same sample."""
-    if len(texts) > size:
-        texts = texts.take(np.linspace(0, len(texts) - 1, size).astype(np.int64))
-    return texts.to_pylist()
 
 
 def loose(text: str) -> str:
@@ -168,6 +152,28 @@ def loose(text: str) -> str:
         number = float(text.replace(",", "."))
         return str(int(number)) if number.is_integer() else repr(number)
     return {"true": "1", "false": "0"}.get(text, text)
+
+
+def _is_text(array: Any) -> bool:
+    return pa.types.is_large_string(array.type)
+
+
+def _codes(encoded: Any) -> np.ndarray:
+    indices = encoded.indices
+    return (indices.fill_null(-1) if indices.null_count else indices).to_numpy()
+
+
+def _may_be_padded(texts: Any) -> bool:
+    """Whether a text starts or ends with anything but a printed ASCII character."""
+    offsets, data = text_buffers(texts)
+    if not len(data):
+        return False
+    ends = data.take(offsets[:-1], mode="clip"), data.take(offsets[1:] - 1, mode="clip")
+    return any(((end <= 32) | (end >= 127)).any() for end in ends)
+
+
+def _may_be_blank(texts: Any) -> bool:
+    return bool((np.diff(text_buffers(texts)[0]) <= max(map(len, BLANKS))).any())
 
 
 def _from_objects(column: pd.Series) -> Any:

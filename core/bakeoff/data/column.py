@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from bakeoff.contract.task import Feature, Kind
 from bakeoff.data.cells import Cells, Reading, loose
 from bakeoff.data.dates import read_clocks, read_dates
-from bakeoff.data.numbers import read_numbers
+from bakeoff.data.numbers import read_numbers, without_unit
 from bakeoff.data.options import Conventions
 
 KINDS: tuple[Kind, ...] = ("number", "category", "date", "text", "image")
@@ -33,6 +33,7 @@ class Column:
     levels: tuple[str, ...] = ()
     decimal: str = "."
     date_format: str | None = None
+    unit: str = ""
     clock: bool = False
     """Whether its numbers are written as times of day."""
     usual: tuple[float, ...] = ()
@@ -58,7 +59,7 @@ class Column:
             return read_dates(cells, given.date_format or self.date_format, self.name)
         if self.clock and cells.holds == "text":
             return read_clocks(cells)
-        return read_numbers(cells, given.decimal or self.decimal)
+        return read_numbers(without_unit(cells, self.unit), given.decimal or self.decimal)
 
     def _read_levels(self, cells: Cells) -> Reading:
         texts = cells.distinct.texts

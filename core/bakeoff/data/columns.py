@@ -1,12 +1,17 @@
 """Types and audits a table's columns, and gathers the used ones into blocks."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
+from bakeoff.contract.records import RawTable
 from bakeoff.data import images, kinds, wording
 from bakeoff.data.audit import audit
 from bakeoff.data.blocks import Blocks
@@ -19,6 +24,8 @@ from bakeoff.data.options import Conventions
 from bakeoff.data.roles import Roles
 from bakeoff.data.schema import stack
 from bakeoff.errors import InputError
+
+LONG_TABLE = 100_000
 
 
 @dataclass(frozen=True)
@@ -42,16 +49,22 @@ class TypedTable:
 
 
 def type_table(
-    frame: pd.DataFrame, roles: Roles, given: Conventions, decimal: str | None
+    table: RawTable, roles: Roles, given: Conventions, only: Collection[str | None] | None = None
 ) -> TypedTable:
-    series = {name: column for name, column in frame.items() if name != roles.target}
+    """With `only`, the other columns just help to settle how numbers and dates are written."""
+    series = {name: column for name, column in table.frame.items() if name != roles.target}
     shapes = {name: shape for name, c in series.items() if (shape := images.image_shape(c))}
     if len(shapes) > 1:
         raise InputError(f"A table may have one column of images, not {wording.listed(shapes)}.")
     cells = {name: cells_of(column) for name, column in series.items() if name not in shapes}
-    settled = Settled(cells, given, decimal)
-    typed = {name: _type(name, column, roles, settled) for name, column in cells.items()}
-    return TypedTable(frame, typed, settled, next(iter(shapes.items()), None))
+    settled = Settled(cells, given, table.decimal)
+    cells = {name: column for name, column in cells.items() if only is None or name in only}
+    decide = partial(_type, roles=roles, settled=settled)
+    # Arrow and NumPy release the interpreter's lock, which pays on long columns.
+    with ThreadPoolExecutor(pa.cpu_count()) as pool:
+        each: Any = pool.map if len(table.frame) >= LONG_TABLE and pa.cpu_count() > 1 else map
+        typed = dict(zip(cells, each(decide, cells, cells.values()), strict=True))
+    return TypedTable(table.frame, typed, settled, next(iter(shapes.items()), None))
 
 
 def choose_columns(table: TypedTable, roles: Roles, y: np.ndarray | None, wanted: bool) -> Columns:

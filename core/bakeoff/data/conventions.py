@@ -8,9 +8,10 @@ from collections.abc import Iterable, Mapping
 from functools import cached_property
 
 from bakeoff.data import dates
-from bakeoff.data.cells import Cells, matches
+from bakeoff.data.cells import Cells
 from bakeoff.data.numbers import Spelling, decimal_mark
 from bakeoff.data.options import Conventions
+from bakeoff.data.strings import matches
 from bakeoff.errors import InputError
 
 

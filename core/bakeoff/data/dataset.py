@@ -75,7 +75,7 @@ def prepare_table(
     target = table.frame[roles.target] if labels is None else labels_apart(labels, table.frame)
     from_file = labels is None and describe(source) is not None
     frame, found, notes = _labelled_rows(table, target, roles, given, from_file)
-    typed = type_table(frame, roles, given, table.decimal)
+    typed = type_table(replace(table, frame=frame), roles, given)
     chosen = choose_columns(typed, roles, found.y, options.audit)
     _need_columns(chosen)
     schema = Schema(
@@ -93,11 +93,11 @@ def prepare_table(
     weight, times = (typed.typed[n].values if n else None for n in (roles.weight, roles.time))
     group = typed.typed[chosen.group].cells if chosen.group else None
     rows = Rows(found.y, len(found.classes), weight, times=times)
-    notes = [*table.notes, *notes, *chosen.notes]
-    dataset = _assemble(source, schema, chosen.blocks, rows, group, notes, options.audit)
-    findings = tuple(find_leaks(dataset.blocks, dataset.rows))
+    dataset = _assemble(source, schema, chosen.blocks, rows, group, options.audit)
     return replace(
-        dataset, findings=findings, latest=None if roles.time else _latest(chosen.blocks)
+        dataset,
+        notes=(*table.notes, *notes, *chosen.notes, *dataset.notes),
+        findings=tuple(find_leaks(dataset.blocks, dataset.rows)),
     )
 
 
@@ -122,10 +122,10 @@ def prepare_labelled(
     frame, drift = frame if usable.all() else frame[usable], schema.drift()
     blocks = schema.read(frame, given, drift)
     rows = Rows(y, len(schema.classes), extras.get(weight or ""), times=extras.get(time or ""))
-    notes = [*table.notes, *notes, *drift.warnings()]
     cells = cells_of(frame[group]) if group else None
-    dataset = _assemble(source, schema, blocks, rows.take(usable), cells, notes, options.audit)
-    return replace(dataset, unseen=unseen, latest=None if time else _latest(blocks))
+    dataset = _assemble(source, schema, blocks, rows.take(usable), cells, options.audit)
+    said = (*table.notes, *notes, *drift.warnings())
+    return replace(dataset, notes=said, unseen=unseen)
 
 
 def shared_with(train: Dataset, test: Dataset) -> tuple[int, int | None]:
@@ -146,12 +146,7 @@ def _labelled_rows(
     notes = [*found.notes, *set_aside(np.count_nonzero(found.y < 0), "no label")]
     weight = time = None
     if roles.weight or roles.time:
-        needed = frame[list({roles.weight, roles.time} - {None})]
-        # Another column may be needed to settle how these are written.
-        try:
-            typed = type_table(needed, roles, given, table.decimal).typed
-        except InputError:
-            typed = type_table(frame, roles, given, table.decimal).typed
+        typed = type_table(table, roles, given, only=(roles.weight, roles.time)).typed
         weight, time = ((n, typed[n].values) if n else None for n in (roles.weight, roles.time))
     usable, more = usable_rows(found.y, weight, time)
     notes += more
@@ -179,11 +174,10 @@ def _assemble(
     blocks: Blocks,
     rows: Rows,
     group: Cells | None,
-    notes: list[str],
     audited: bool,
 ) -> Dataset:
     hashes = row_hashes(blocks)
-    copies, more = repeats.copies(blocks, hashes, rows.y) if audited else (None, [])
+    copies, notes = repeats.copies(blocks, hashes, rows.y) if audited else (None, [])
     rows = replace(
         rows,
         weight=None if rows.weight is None else rows.weight / rows.weight.mean(),
@@ -196,7 +190,8 @@ def _assemble(
         blocks,
         rows,
         fingerprint(blocks, hashes, schema.classes, rows),
-        (*notes, *more),
+        tuple(notes),
+        latest=_latest(blocks) if rows.times is None else None,
         group_names=None if group is None else group.distinct.texts,
     )
 
@@ -242,7 +237,7 @@ def _ordered(name: str, frame: pd.DataFrame, schema: Schema, given: Conventions)
     known = [c for c in schema.columns if c.name == name and c.kind in ("number", "date")]
     if known:
         return known[0].read(cells_of(frame[name]), given).values
-    return type_table(frame[[name]], Roles(time=name), given, None).typed[name].values
+    return type_table(RawTable(frame), Roles(time=name), given, only=[name]).typed[name].values
 
 
 def _unseen_notes(unseen: Mapping[str, int], rows: int) -> list[str]:

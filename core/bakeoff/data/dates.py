@@ -14,8 +14,9 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from bakeoff.data.cells import ABSENT, Cells, Reading, sample, text_buffers
+from bakeoff.data.cells import ABSENT, Cells, Reading
 from bakeoff.data.numbers import Spelling
+from bakeoff.data.strings import sample, text_buffers, without_empty
 from bakeoff.errors import InputError
 
 DAY = 86_400
@@ -57,8 +58,8 @@ def plain_dates(cells: Cells) -> np.ndarray | None:
     array = cells.array
     if cells.holds == "instants":
         return _seconds(array)
-    if cells.holds == "text" and cells.head and cells.head[0][4:5] == "-":
-        array = pc.if_else(pc.equal(array, ""), None, array)
+    if cells.holds == "text" and cells.head and re.match("[0-9]{4}-", cells.head[0]):
+        array = pa.chunked_array(map(without_empty, cells.chunks))
         for zone in (None, "UTC"):
             try:
                 array[:200].cast(pa.timestamp("us", zone))

@@ -55,7 +55,7 @@ class Drift:
         if self._more(blank, column.missing) or self._more(filled, filled_before, 2 * SHARP):
             found.append(
                 f"{column.name!r} is blank in {blank / self.rows:.0%} of the rows, against "
-                f"{column.missing / self.trained_rows:.0%} in training."
+                f"{column.missing / self.trained_rows:.0%} in training.{_lost_level(column)}"
             )
         return found
 
@@ -95,6 +95,12 @@ def _sums(values: np.ndarray, columns: Sequence[Column]) -> np.ndarray:
         scores = (values - mean) / np.where(deviation > 0, deviation, np.inf)
         sums[3] = np.nansum(scores.clip(-5, 5), axis=0)
     return sums
+
+
+def _lost_level(column: Column) -> str:
+    lost = [level for level in ("NA", "N/A", "None", "NULL") if level in column.levels]
+    advice = " pandas reads its level {!r} as blank, unless given keep_default_na=False."
+    return advice.format(lost[0]) if lost else ""
 
 
 def _show(column: Column, value: float) -> str:

@@ -25,7 +25,7 @@ def usable_rows(
     return usable, notes
 
 
-def set_aside(rows: int, what: str) -> list[str]:
+def set_aside(rows: int | np.integer, what: str) -> list[str]:
     verb = "was" if rows == 1 else "were"
     return [f"{count(int(rows), 'row')} with {what} {verb} set aside."] if rows else []
 

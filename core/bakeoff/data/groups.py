@@ -11,12 +11,14 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from bakeoff.data.cells import sample
 from bakeoff.data.hints import hint, says_id
 from bakeoff.data.kinds import Typed
+from bakeoff.data.numbers import plain_numbers
+from bakeoff.data.strings import sample
 
 FEWEST_GROUPS = 10
 """Fewer cannot be dealt into folds."""
+SCREENED_ROWS = 30_000
 COMPARED_COLUMNS = 60
 COMPARED_PAIRS = 3000
 
@@ -49,14 +51,24 @@ def find_repeating(
     """`rows` leaves out the copies of a row. Of several, the one with the largest groups wins."""
     found = []
     for typed in candidates:
-        if typed.column.kind == "date" or (typed.column.kind == "number" and not typed.whole):
+        if typed.column.kind != "number" and len(typed.cells.distinct.texts) == len(y):
             continue
-        sharing = _sharing(typed.values if len(rows) == len(y) else typed.values[rows], y[rows])
+        few = rows[:: len(rows) // SCREENED_ROWS + 1]
+        sharing = _sharing(typed.values[few], y[few])
+        if len(few) < len(rows) and not _is_settled(typed, sharing, few):
+            sharing = _sharing(typed.values[rows], y[rows])
         if sharing and sharing.kappa >= 0.2 and sharing.z >= 2:
             others = [other for other in predictors if other is not typed]
             if _identifies(typed, sharing, others, y, rows, len(others) == len(predictors)):
                 found.append(Repeating(typed.column.name, sharing, _is_code(typed, sharing)))
     return min(found, key=lambda r: (not r.is_code, r.sharing.groups), default=None)
+
+
+def _is_settled(typed: Typed, sharing: Sharing | None, few: np.ndarray) -> bool:
+    """Whether a sample of a large table shows that the column is no repeating identifier."""
+    if sharing is None:
+        return len(pd.unique(typed.values[few])) < FEWEST_GROUPS
+    return sharing.kappa < 0.1 and sharing.size > 1.1
 
 
 def _sharing(values: np.ndarray, y: np.ndarray) -> Sharing | None:
@@ -110,9 +122,10 @@ def _identifies(
         return True
     if left_out or kappa < 0.8 or sharing.groups < 30 or sharing.size > 20 or sharing.z < 4:
         return False
-    if typed.column.kind == "number":
-        return _in_runs(typed.values) or _neighbours_differ(typed.values, y, rows)
-    return _has_digits(typed)
+    values = typed.values if typed.column.kind == "number" else plain_numbers(typed.cells, ".")
+    if values is None:
+        return _has_digits(typed)
+    return _are_even(values) or _neighbours_differ(values, y, rows)
 
 
 def _is_code(typed: Typed, sharing: Sharing) -> bool:
@@ -133,7 +146,7 @@ def _has_digits(typed: Typed) -> bool:
     return sum(bool(re.search("[0-9]", text)) for text in texts) > 0.8 * len(texts)
 
 
-def _in_runs(values: np.ndarray) -> bool:
+def _are_even(values: np.ndarray) -> bool:
     """Whether every value has as many rows as every other, as a measurement never would."""
     return bool(np.ptp(np.unique(values[~np.isnan(values)], return_counts=True)[1]) == 0)
 

@@ -5,9 +5,9 @@ import re
 import numpy as np
 import pandas as pd
 
-from bakeoff.data.cells import sample
 from bakeoff.data.hints import hint, is_row_name, says_id
 from bakeoff.data.kinds import Typed
+from bakeoff.data.strings import sample
 
 NEARLY_ALL = 0.9
 FEWEST_ROWS = 10
@@ -15,12 +15,11 @@ FEWEST_ROWS = 10
 
 
 def why_identifier(typed: Typed, rows: np.ndarray | slice) -> str | None:
-    """`rows` leaves out the copies of a row, which repeat its identifier too."""
+    """For categories, text and whole numbers. `rows` leaves out the copies of a row."""
     name, kind = typed.column.name, typed.column.kind
-    if kind == "date" or (kind == "number" and not typed.whole):
-        return None
     values = typed.values[rows]
-    filled = values[~np.isnan(values)]
+    blank = np.isnan(values)
+    filled = values[~blank] if blank.any() else values
     named = says_id(name) or hint(name) in ("person", "identifier")
     if len(filled) < (3 if named else max(FEWEST_ROWS, len(values) / 2)):
         return None

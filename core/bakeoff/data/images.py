@@ -13,7 +13,7 @@ Shape = tuple[int, int, int]
 def image_shape(column: pd.Series) -> Shape | None:
     """Height, width and channels, if the column holds images."""
     first = column.iloc[0] if column.dtype == object and len(column) else None
-    if not _is_image(first):
+    if first is None or not _is_image(first):
         return None
     height, width, channels = np.atleast_3d(first).shape
     return height, width, channels

@@ -12,7 +12,7 @@ def inspect(source: Any, options: DataOptions) -> dict[str, Any]:
     table = read(source, options)
     roles = assign_roles(table, options, labelled_apart=False)
     if roles.target is None:
-        typed = type_table(table.frame, roles, Conventions.among(options.reading), table.decimal)
+        typed = type_table(table, roles, Conventions.among(options.reading))
         chosen = choose_columns(typed, roles, None, options.audit)
         columns, rows, group, classes = chosen.columns, len(table.frame), chosen.group, {}
         advice = " ".join(str(no_target(table.frame)).splitlines())

@@ -8,10 +8,11 @@ import numpy as np
 
 from bakeoff.contract.task import Kind
 from bakeoff.data import dates, numbers
-from bakeoff.data.cells import Cells, Reading, matches, sample
+from bakeoff.data.cells import Cells, Reading
 from bakeoff.data.column import Column
 from bakeoff.data.conventions import Settled
 from bakeoff.data.options import Conventions
+from bakeoff.data.strings import matches, sample
 from bakeoff.errors import InputError
 
 LONGEST_EXACT = 1e15
@@ -46,7 +47,7 @@ def guess(name: str, cells: Cells, settled: Settled) -> Typed:
     if plain is not None:
         number = Column(name, "number", why="numbers", decimal=decimal)
         return _number_or_code(Typed(number, cells, numbers.within_range(Reading(plain))), settled)
-    for attempt in (_plain_date, _written_date, _dressed_number, _clock):
+    for attempt in (_plain_date, _written_date, _dressed_number, _measure, _clock):
         if typed := attempt(name, cells, settled):
             return typed
     if why := _why_text(cells):
@@ -64,7 +65,8 @@ def as_kind(name: str, cells: Cells, kind: Kind, settled: Settled) -> Typed:
         typed = _date(name, cells, settled, why)
     else:
         clock = cells.holds == "text" and dates.resembles_clocks(cells)
-        column = Column(name, kind, why=why, decimal=settled.decimal(name), clock=clock)
+        unit = numbers.shared_unit(cells) if cells.holds == "text" else ""
+        column = Column(name, kind, why=why, decimal=settled.decimal(name), unit=unit, clock=clock)
         typed = Typed(column, cells, column.read(cells, Conventions()))
     if "odd" in typed.reading.remarks and np.isnan(typed.values).all():
         hint = " Give its format with --date-format." if kind == "date" else ""
@@ -75,7 +77,9 @@ def as_kind(name: str, cells: Cells, kind: Kind, settled: Settled) -> Typed:
 
 def _coded(name: str, cells: Cells, kind: Kind, why: str) -> Typed:
     codes = cells.distinct.codes
-    return Typed(Column(name, kind, why=why), cells, Reading(np.where(codes < 0, np.nan, codes)))
+    values = codes.astype(np.float64)
+    values[codes < 0] = np.nan
+    return Typed(Column(name, kind, why=why), cells, Reading(values))
 
 
 def _date(name: str, cells: Cells, settled: Settled, why: str) -> Typed:
@@ -91,16 +95,23 @@ def _plain_date(name: str, cells: Cells, settled: Settled) -> Typed | None:
 
 
 def _written_date(name: str, cells: Cells, settled: Settled) -> Typed | None:
-    if not (dates.resembles_dates(cells) or dates.fits_format(cells, settled.given.date_format)):
+    # Bare digits are read as numbers first, and are dates only if every one of them is.
+    punctuated = matches(cells.distinct.texts[:50], "[0-9][^0-9]|[^0-9][0-9]").any()
+    formatted = dates.fits_format(cells, settled.given.date_format)
+    if not (formatted or (punctuated and dates.resembles_dates(cells))):
         return None
-    if np.all(matches(cells.distinct.texts[:50], "^[0-9]+$|^[^0-9]*$")):
-        return None if _dressed_number(name, cells, settled) else _if_dates(name, cells, settled)
-    return _if_dates(name, cells, settled)
-
-
-def _if_dates(name: str, cells: Cells, settled: Settled) -> Typed | None:
     typed = _date(name, cells, settled, "dates")
-    return typed if _mostly_read(typed) else None
+    odd = typed.reading.remarks.get("odd", (0, ""))[0]
+    return typed if odd < np.count_nonzero(~np.isnan(typed.values)) else None
+
+
+def _measure(name: str, cells: Cells, settled: Settled) -> Typed | None:
+    if not (unit := numbers.shared_unit(cells)):
+        return None
+    column = Column(
+        name, "number", why=f"numbers in {unit}", decimal=settled.decimal(name), unit=unit
+    )
+    return Typed(column, cells, column.read(cells, Conventions()))
 
 
 def _clock(name: str, cells: Cells, settled: Settled) -> Typed | None:
@@ -151,9 +162,7 @@ def _number_or_code(typed: Typed, settled: Settled) -> Typed:
 
 
 def _all_whole(values: np.ndarray) -> bool:
-    return not any(
-        (part != np.floor(part)).any(where=part == part) for part in (values[:32], values)
-    )
+    return not any((np.floor(part) < part).any() for part in (values[:32], values))
 
 
 def _all_digits(cells: Cells) -> bool:
@@ -161,24 +170,19 @@ def _all_digits(cells: Cells) -> bool:
 
 
 def _zero_padded(cells: Cells, values: np.ndarray) -> bool:
-    padded = np.count_nonzero(cells.starts_with(b"0") & (values >= 1))
+    padded = np.count_nonzero(cells.starts_with("0") & (values >= 1))
     if not padded:
         return False
     texts = cells.distinct.texts.filter(~cells.distinct.absent)
     if not _all_digits(cells) and not matches(texts, "^0[0-9]+$").any():
         return False
-    return padded >= 0.01 * len(values) or len(set(map(len, sample(texts)))) == 1
-
-
-def _mostly_read(typed: Typed) -> bool:
-    odd = typed.reading.remarks.get("odd", (0, ""))[0]
-    return odd < np.count_nonzero(~np.isnan(typed.values))
+    return bool(padded >= 0.01 * len(values)) or len(set(map(len, sample(texts)))) == 1
 
 
 def _why_text(cells: Cells) -> str | None:
     """Text has words that say more than the value as a whole, which seldom repeats."""
     distinct = cells.distinct
-    count, rows = len(distinct.texts), distinct.counts.sum()
+    count, rows = len(distinct.texts), np.count_nonzero(distinct.codes >= 0)
     if count < 5 or (count <= 20 and count < 0.8 * rows):
         return None
     texts = sample(distinct.texts)
@@ -198,7 +202,7 @@ def _count_words(text: str) -> float:
 
 
 def _are_names(texts: list[str]) -> bool:
-    """Single words, web addresses and sequences have telling parts, where a serial code has none."""
+    """Words, web addresses and sequences have telling parts, where a serial code has none."""
     if np.mean([bool(re.match(r"https?://|www\.", text)) for text in texts]) > 0.5:
         return True
     lengths = set(map(len, texts))

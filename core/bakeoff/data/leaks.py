@@ -80,5 +80,5 @@ def _cross_validated(cells: np.ndarray, y: np.ndarray, folds: np.ndarray, ordere
         guesses = pairs[first][nearest] % classes
         if not ordered:
             guesses[known[nearest] != cells[test]] = np.bincount(y[~test]).argmax()
-        right += np.count_nonzero(guesses == y[test])
+        right += int(np.count_nonzero(guesses == y[test]))
     return right / len(y)

@@ -5,6 +5,7 @@ others, such as 1.234, so that a cell's value never depends on the cells around 
 """
 
 import re
+from collections import Counter
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,7 +13,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from bakeoff.data.cells import ABSENT, BLANKS, Cells, Reading, Remark, flags, matches, sample
+from bakeoff.data.cells import ABSENT, BLANKS, Cells, Reading, Remark
+from bakeoff.data.strings import flags, matches, sample, text_buffers, without_empty
 
 LARGEST = 1e30
 """Larger values are cut to this, which float32 holds with room to spare."""
@@ -41,8 +43,10 @@ def _pattern(mark: str, thousands: str) -> str:
 _WITH = {".": _pattern(".", ","), ",": _pattern(",", ".")}
 _FITS = {mark: re.compile(pattern).match for mark, pattern in _WITH.items()}
 _TWO_WAYS = "^[^0-9.,]*[1-9][0-9]{0,2}[.,][0-9]{3}[^0-9.,]*$"
+_MEASURE = re.compile(r"(.{0,30}[0-9]) ?((?:°|[^\W\d_]){1,10}(?:/[a-zA-Z]+)?)")
 _NAMED = {"inf": np.inf, "-inf": -np.inf, "infinity": np.inf, "-infinity": -np.inf}
 _NAMED |= {"+inf": np.inf, "true": 1.0, "false": 0.0}
+_FLOAT = pa.float64()
 _NO_NUMBER = pa.array([*BLANKS, "NA", "N/A", "NULL", "null", "None"], pa.large_string())
 
 
@@ -56,14 +60,16 @@ class Spelling:
 
 
 def decimal_mark(cells: Cells) -> Spelling:
-    if cells.holds != "text" or not (cells.contains(b".") or cells.contains(b",")):
+    if cells.holds != "text":
         return Spelling()
-    if not cells.contains(b",") and any(_needs(".", text) for text in cells.head):
-        return Spelling(".")
-    if not cells.contains(b".") and any(_needs(",", text) for text in cells.head):
-        return Spelling(",")
+    for mark, other in (".,", ",."):
+        if any(_needs(mark, text) for text in cells.head) and not cells.contains(other.encode()):
+            return Spelling(mark)
+    if not (cells.contains(b".") or cells.contains(b",")):
+        return Spelling()
     if not resembles_numbers(cells):
-        return Spelling()
+        unit = shared_unit(cells)
+        return decimal_mark(without_unit(cells, unit)) if unit else Spelling()
     texts = cells.distinct.texts
     point, comma = matches(texts, _WITH["."]), matches(texts, _WITH[","])
     points, commas = (point & ~comma).sum(), (comma & ~point).sum()
@@ -81,28 +87,34 @@ def resembles_numbers(cells: Cells) -> bool:
     return sum(map(_is_number, texts)) > 0.25 * len(texts)
 
 
+def shared_unit(cells: Cells) -> str:
+    """The unit that follows nearly every one of many different numbers, as in 12.5 kg."""
+    texts = sample(cells.distinct.texts, 60)
+    parts = map(_MEASURE.fullmatch, texts)
+    units = Counter(part[2] for part in parts if part and _is_number(part[1]))
+    unit, count = units.most_common(1)[0] if units else ("", 0)
+    return unit if count > max(10, 0.9 * len(texts)) else ""
+
+
+def without_unit(cells: Cells, unit: str) -> Cells:
+    if not unit or cells.holds != "text":
+        return cells
+    return Cells(pc.replace_substring(cells.array, unit, "", max_replacements=1))
+
+
 def plain_numbers(cells: Cells, decimal: str) -> np.ndarray | None:
     """The values, if every cell is a bare number or a blank. This is the fast path."""
-    array = cells.array
     if cells.holds == "numbers":
-        return np.asarray(array.to_numpy(zero_copy_only=False), np.float64)
-    if decimal == ",":
-        if cells.contains(b"."):
-            return None
-        array = pc.replace_substring(array, ",", ".")
+        return np.asarray(cells.array.to_numpy(zero_copy_only=False), np.float64)
+    if decimal == "," and cells.contains(b"."):
+        return None
     try:
-        # A cast that fails is slow, so the first cells try it for the rest.
-        if all(cells.head) and len(cells.head) == min(16, len(array)):
-            try:
-                array[:1000].cast(pa.float64())
-                return array.cast(pa.float64()).to_numpy(zero_copy_only=False)
-            except pa.ArrowInvalid:
-                pass
-        if len(array) > 1000:
-            _cast_tidied(array[:200])
-        return _cast_tidied(array)
+        if len(cells) > 2000:
+            _cast(cells.chunks[0][:100], decimal)  # A cast is slow to fail, so try a few first.
+        parts = [_cast(chunk, decimal) for chunk in cells.chunks]
     except pa.ArrowInvalid:
         return None
+    return parts[0] if len(parts) == 1 else np.concatenate(parts)
 
 
 def read_numbers(cells: Cells, decimal: str) -> Reading:
@@ -133,7 +145,7 @@ def dressed_numbers(cells: Cells, decimal: str) -> tuple[np.ndarray, dict[Remark
 
 def within_range(reading: Reading) -> Reading:
     values = reading.values
-    if not (np.abs(values) > LARGEST).any():
+    if max(-np.fmin.reduce(values, initial=0), np.fmax.reduce(values, initial=0)) <= LARGEST:
         return reading
     infinite = np.isinf(values)
     remarks = dict(reading.remarks)
@@ -142,10 +154,17 @@ def within_range(reading: Reading) -> Reading:
     return Reading(np.where(infinite, np.nan, values.clip(-LARGEST, LARGEST)), remarks)
 
 
-def _cast_tidied(array: Any) -> np.ndarray:
-    tidy = pc.ascii_trim_whitespace(array)
-    tidy = pc.if_else(pc.is_in(tidy, value_set=_NO_NUMBER), None, tidy)
-    return tidy.cast(pa.float64()).to_numpy(zero_copy_only=False)
+def _cast(texts: Any, decimal: str) -> np.ndarray:
+    if decimal == ",":
+        texts = pc.replace_substring(texts, ",", ".")
+    offsets, data = text_buffers(texts)
+    written = data[offsets[0] : offsets[-1]]
+    if len(written) and (written.min() <= ord(" ") or written.max() > ord("9")):
+        texts = pc.ascii_trim_whitespace(texts)
+        texts = pc.if_else(pc.is_in(texts, value_set=_NO_NUMBER), None, texts)
+    else:
+        texts = without_empty(texts)
+    return texts.cast(_FLOAT).to_numpy(zero_copy_only=False)
 
 
 def _undress(texts: Any, decimal: str) -> np.ndarray:
@@ -168,4 +187,4 @@ def _is_number(text: str) -> bool:
 
 
 def _needs(mark: str, text: str) -> bool:
-    return bool(_FITS[mark](text)) and not _FITS["," if mark == "." else "."](text)
+    return mark in text and bool(_FITS[mark](text)) and not _FITS["," if mark == "." else "."](text)

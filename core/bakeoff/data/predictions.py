@@ -1,4 +1,4 @@
-"""The table that `predict` gives: identifier columns, the prediction, and each class's probability."""
+"""The table that `predict` gives: identifiers, the prediction, and each class's probability."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
@@ -38,7 +38,8 @@ def prediction_batches(
     notes: list[str],
 ) -> Iterator[pd.DataFrame]:
     """The same in pieces of bounded size. After the last, `notes` has each warning once."""
-    drift, said = model.schema.drift(), {}
+    drift = model.schema.drift()
+    said: dict[str, None] = {}
     for table in read_batches(source, model.schema.hint(reading)):
         said |= dict.fromkeys(table.notes)
         yield _predict(model, table, ids, threshold, reading, drift)

@@ -48,7 +48,7 @@ def copies(
     codes = pd.factorize(np.where(common, different + np.arange(rows), codes))[0]
     return codes if codes.max() + 1 < rows else None, [
         f"{start} The copies of a row stay on one side of every split, except for "
-        f"{count(int(common.sum()), 'row')} whose values are so common that new rows will have them."
+        f"{count(int(common.sum()), 'row')} with values so common that they will recur."
     ]
 
 

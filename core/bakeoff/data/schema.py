@@ -60,7 +60,7 @@ class Schema:
         return index
 
     def encode(self, data: Any) -> tuple[Blocks, list[str]]:
-        """The blocks of a DataFrame, array or path, and warnings where they differ from training."""
+        """The blocks of a DataFrame, array or path, and warnings where they have drifted."""
         table = RawTable(data) if isinstance(data, pd.DataFrame) else read_table(data, self.hint())
         drift = self.drift()
         blocks = self.read(self.align(table), Conventions(table.decimal), drift)
@@ -169,9 +169,18 @@ def stack(columns: Sequence[Column], values: Iterable[np.ndarray]) -> Blocks:
     blocks: Blocks = {}
     for kind in KINDS:
         if chosen := [(column, cells) for column, cells in pairs if column.kind == kind]:
-            matrix = np.ascontiguousarray(np.array([cells for _, cells in chosen]).T)
+            matrix = _side_by_side([cells for _, cells in chosen])
             blocks[kind] = Block(matrix, tuple(column.feature for column, _ in chosen))
     return blocks
+
+
+def _side_by_side(columns: list[np.ndarray]) -> np.ndarray:
+    """Some thousands of rows at a time, which stay in the processor's cache."""
+    matrix = np.empty((len(columns[0]), len(columns)), columns[0].dtype)
+    for start in range(0, len(matrix), 4096):
+        rows = slice(start, start + 4096)
+        matrix[rows] = np.array([column[rows] for column in columns]).T
+    return matrix
 
 
 def _column_json(column: Column) -> dict[str, Any]:

@@ -7,7 +7,8 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from bakeoff.data.cells import spell, text_buffers
+from bakeoff.data.cells import spell
+from bakeoff.data.strings import text_buffers
 
 _ROWS_AT_ONCE = 100_000
 _FORMULA = r"^(?:[\t\r]|\s*[-=+@＝＋－＠])"

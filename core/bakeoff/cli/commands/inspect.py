@@ -4,6 +4,7 @@ from typing import Annotated, Any
 
 import typer
 
+from bakeoff.cli import options as shared
 from bakeoff.cli import reading
 from bakeoff.cli.output import JsonOption, print_json, print_table, say, warn
 from bakeoff.data.options import DataOptions, parse_types
@@ -15,21 +16,15 @@ def register(app: typer.Typer) -> None:
     app.command()(inspect)
 
 
-def _column(flag: str, description: str, metavar: str = "COL") -> Any:
-    return typer.Option(flag, metavar=metavar, help=description, show_default=False)
-
-
 def inspect(
     data: Annotated[str, typer.Argument(metavar="DATA", help="The table to look at.")],
-    target: Annotated[str | None, _column("--target", "The column with the labels.")] = None,
-    drop: Annotated[list[str] | None, _column("--drop", "Leave this column out.")] = None,
-    keep: Annotated[list[str] | None, _column("--keep", "Use this column as a predictor.")] = None,
-    types: Annotated[
-        list[str] | None, _column("--type", "Set number, category, date or text.", "COL=KIND")
-    ] = None,
-    group: Annotated[str | None, _column("--group", "Keep rows that share it together.")] = None,
-    time: Annotated[str | None, _column("--time", "Order the rows by this column.")] = None,
-    weight: Annotated[str | None, _column("--weight", "Weight the rows by this column.")] = None,
+    target: shared.TargetOption = None,
+    drop: shared.DropOption = None,
+    keep: shared.KeepOption = None,
+    types: shared.TypeOption = None,
+    group: shared.GroupOption = None,
+    time: shared.TimeOption = None,
+    weight: shared.WeightOption = None,
     as_json: JsonOption = False,
     sheet: reading.SheetOption = None,
     query: reading.QueryOption = None,

@@ -80,7 +80,8 @@ def _write_csv(batches: Iterable["pd.DataFrame"], notes: list[str], file: IO[byt
     from bakeoff.data.spreadsheet import write_csv
 
     for number, batch in enumerate(batches):
-        write_csv(batch, file, header=number == 0)
+        # As a category, the label 1.0 is written as it went in.
+        write_csv(batch.astype({"prediction": "category"}), file, header=number == 0)
 
 
 def _write_json(batches: Iterable["pd.DataFrame"], notes: list[str], file: IO[bytes]) -> None:
