@@ -82,6 +82,11 @@ def default_store() -> Path:
     return Path("mlruns").absolute()
 
 
+def artifacts_of(store: Path, study_id: str) -> Path:
+    """Where a database keeps a study's MLflow artifacts. PostgreSQL's column needs a short path."""
+    return store / "artifacts" / study_id[:12]
+
+
 def all_studies() -> list[StudyFolder]:
     """The studies of the default store, the least recently written first."""
     journals = default_store().glob("studies/*/journal.jsonl")
