@@ -33,7 +33,14 @@ def split(table: Path, folder: Path) -> tuple[int, pd.Series]:
 
 def commands(contender: str, budget: int, peers_python: str) -> list[list[str]]:
     if not contender.startswith("bakeoff"):
-        return [[peers_python, str(Path(__file__).absolute().with_name("peer.py")), contender, str(budget)]]
+        return [
+            [
+                peers_python,
+                str(Path(__file__).absolute().with_name("peer.py")),
+                contender,
+                str(budget),
+            ]
+        ]
     bakeoff = str(Path(sys.executable).with_name("bakeoff"))
     return [
         [bakeoff, "tune", "train.csv", "--budget", f"{budget}s", "--out", "model.bakeoff"],

@@ -6,8 +6,6 @@ from typing import Annotated
 
 from typer import Option
 
-from bakeoff.errors import InputError
-
 COLUMNS, WORKERS = "Columns", "Workers"
 
 TargetOption = Annotated[str | None, Option(metavar="COL", help="The label column.")]
@@ -15,7 +13,9 @@ ClassifiersOption = Annotated[
     str | None, Option(metavar="A,B", help="The families to try. Default: all that are installed.")
 ]
 SeedOption = Annotated[int, Option(help="Seeds the splits, the search and the models.")]
-NameOption = Annotated[str | None, Option(help="The study's name. Default: the table's and the time.")]
+NameOption = Annotated[
+    str | None, Option(help="The study's name. Default: the table's and the time.")
+]
 GroupOption = Annotated[
     str | None,
     Option(metavar="COL", help="Keep rows that share this in one fold.", rich_help_panel=COLUMNS),
@@ -36,7 +36,12 @@ KeepOption = Annotated[
 ]
 TypeOption = Annotated[
     list[str] | None,
-    Option("--type", metavar="COL=KIND", help="number, category, date or text.", rich_help_panel=COLUMNS),
+    Option(
+        "--type",
+        metavar="COL=KIND",
+        help="number, category, date or text.",
+        rich_help_panel=COLUMNS,
+    ),
 ]
 JobsOption = Annotated[
     int | None, Option(help="Worker processes. Default: one a core.", rich_help_panel=WORKERS)
@@ -46,17 +51,14 @@ SchedulerOption = Annotated[
 ]
 MemoryOption = Annotated[
     float | None,
-    Option(metavar="GB", help="For all workers. Default: 80% of what is free.", rich_help_panel=WORKERS),
+    Option(
+        metavar="GB", help="For all workers. Default: 80% of what is free.", rich_help_panel=WORKERS
+    ),
 ]
 FitLimitOption = Annotated[
-    str | None, Option(metavar="TIME", help="Kill a fit that takes longer.", rich_help_panel=WORKERS)
+    str | None,
+    Option(metavar="TIME", help="Kill a fit that takes longer.", rich_help_panel=WORKERS),
 ]
-
-
-def parse_types(pairs: list[str] | None) -> dict[str, str]:
-    if wrong := [pair for pair in pairs or () if "=" not in pair]:
-        raise InputError(f"--type takes COL=KIND, such as zip=category, not {wrong[0]!r}.")
-    return {name: kind for name, _, kind in (pair.rpartition("=") for pair in pairs or ())}
 
 
 def start_of_command() -> float:

@@ -54,10 +54,16 @@ def tuning_progress(search: "Search", budget: float | None, crew: "Crew") -> Any
 
         from bakeoff.study.summary import leaderboard
 
-        elapsed, done, wanted = time.perf_counter() - crew.started, len(search.trials), search.rules.trials
+        elapsed, done, wanted = (
+            time.perf_counter() - crew.started,
+            len(search.trials),
+            search.rules.trials,
+        )
         share = max(elapsed / budget if budget else 0, done / wanted if wanted else 0)
         caption = f"{elapsed:.0f} s{f' of {budget:g}' if budget else ''}, {done} trials"
         rows = [(row["classifier"], row["score"], row["trials"]) for row in leaderboard(search)]
-        return Group(bar(share, caption), table(["classifier", search.objective.name, "trials"], rows[:10]))
+        return Group(
+            bar(share, caption), table(["classifier", search.objective.name, "trials"], rows[:10])
+        )
 
     return live(render, crew.progress)

@@ -44,7 +44,9 @@ def _print(summary: dict[str, Any]) -> None:
         (r["classifier"], r["score"], r["trials"], round(r["seconds"], 4), _percent(r["weight"]))
         for r in summary["leaderboard"]
     ]
-    print_table(["classifier", summary["estimate"]["metric"], "trials", "seconds", "in blend"], rows)
+    print_table(
+        ["classifier", summary["estimate"]["metric"], "trials", "seconds", "in blend"], rows
+    )
     for failure in summary["failures"]:
         say(f"Failed: {failure['classifier']}: {failure['reason']}")
     for why in dict.fromkeys(summary["not_tried"].values()):
@@ -52,7 +54,9 @@ def _print(summary: dict[str, Any]) -> None:
         say(f"Not tried ({why}): {', '.join(names)}")
     say(f"\nExpect on new rows: {describe_estimate(summary['estimate'])}")
     print_scores(summary["scores"], summary["positive"], summary["threshold"])
-    say(f"  From {summary['trials']} trials on {summary['validation']}, in {summary['seconds']:.1f} s.")
+    say(
+        f"  From {summary['trials']} trials on {summary['validation']}, in {summary['seconds']:.1f} s."
+    )
     if test := summary["test"]:
         say(f"\nOn the {test['rows']:,} test rows: {describe_estimate(test['estimate'])}")
         print_scores(test["scores"], summary["positive"], summary["threshold"])

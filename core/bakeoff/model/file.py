@@ -94,7 +94,9 @@ def blobs_of(members: Sequence[Member]) -> list[str]:
 def plugins_of(members: Sequence[Member]) -> list[dict[str, Any]]:
     """The installed plugins that these members were made with."""
     used = {("classifier", member.classifier) for member in members}
-    used |= {("preprocessor", s.preprocessor) for m in members for p in m.pipelines for s in p.steps}
+    used |= {
+        ("preprocessor", s.preprocessor) for m in members for p in m.pipelines for s in p.steps
+    }
     return [
         {"kind": kind, "name": plugin.name, "package": origin.package, "version": origin.version}
         for kind, plugin, origin in installed()

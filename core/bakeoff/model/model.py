@@ -1,7 +1,7 @@
 """The fitted blend."""
 
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from os import PathLike
 from typing import Any
@@ -12,6 +12,7 @@ from bakeoff.contract.records import Classifier
 from bakeoff.contract.registry import installed
 from bakeoff.data.blocks import Blocks, count_rows, take
 from bakeoff.data.schema import Schema
+from bakeoff.data.source import read_batches
 from bakeoff.errors import InputError
 from bakeoff.model.pipeline import Pipeline, estimator_input, probabilities_of, widen
 from bakeoff.model.serial import Unpacker
@@ -63,10 +64,13 @@ class Model:
 
     def predict_proba(self, data: Any) -> np.ndarray:
         """One row for each row of `data`, and one column for each of `classes_`."""
-        blocks, drift = self.schema.encode(_as_table(data, self.schema))
-        for line in drift:
-            warnings.warn(line, stacklevel=2)
-        return self.probabilities(blocks)
+        pieces = []
+        for table in self._read(data):
+            blocks, drift = self.schema.encode(table)
+            for line in drift:
+                warnings.warn(line, stacklevel=2)
+            pieces.append(self.probabilities(blocks))
+        return np.concatenate(pieces)
 
     def predict(self, data: Any, threshold: float | None = None) -> Any:
         """The labels: for a DataFrame a Series with its index, and otherwise an array."""
@@ -84,10 +88,12 @@ class Model:
 
     def probabilities(self, blocks: Blocks) -> np.ndarray:
         """The same as `predict_proba`, for columns that the schema has encoded."""
-        result = np.empty((count_rows(blocks), len(self.classes_)))
+        classes = len(self.classes_)
+        result = np.empty((count_rows(blocks), classes))
         for start in range(0, len(result), BATCH_ROWS):
             rows = slice(start, start + BATCH_ROWS)
-            result[rows] = self.blend.apply(self._raw(take(blocks, rows))).T
+            raw = member_probabilities(self.members, self.fitted(), take(blocks, rows), classes)
+            result[rows] = self.blend.apply(raw).T
         return result
 
     def decide(self, probabilities: np.ndarray, threshold: float | None = None) -> np.ndarray:
@@ -96,15 +102,7 @@ class Model:
     def fitted(self) -> dict[str, Any]:
         """The transformers and estimators by blob, unpacked on first need."""
         if not self._fitted:
-            guest_types = [name for guest in self.guests.values() for name in guest.trusted]
-            unpacker, fitted = Unpacker([*self.trust, *guest_types]), {}
-            for member in self.members:
-                for pipeline in member.pipelines:
-                    load = self._loader(member) if pipeline.own_format else None
-                    for name in set(pipeline.blobs) - fitted.keys():
-                        own = load if name == pipeline.blob else None
-                        fitted[name] = unpacker.unpack(self.blobs[name], own)
-            self._fitted = fitted
+            self._fitted = unpack_members(self.members, self.blobs, self.guests, self.trust)
         return self._fitted
 
     def __repr__(self) -> str:
@@ -114,35 +112,49 @@ class Model:
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"_fitted": {}}
 
-    def _loader(self, member: Member) -> Any:
-        family = self.guests.get(member.classifier) or installed().classifiers.get(member.classifier)
-        if family is None or family.load is None:
-            raise InputError(
-                f"The model needs the `load` function of {member.classifier!r}. "
-                "Pass that Classifier as bakeoff.load(path, classifiers=[...])."
-            )
-        return family.load
-
-    def _raw(self, blocks: Blocks) -> list[np.ndarray]:
-        """Each member's mean probabilities over its pipelines, as classes by rows."""
-        fitted, classes = self.fitted(), len(self.classes_)
-        totals = [np.zeros((count_rows(blocks), classes)) for _ in self.members]
-        fits = [(p, index) for index, m in enumerate(self.members) for p in m.pipelines]
-        # In this order, pipelines that share their first steps are neighbours.
-        path: list[tuple[str, Blocks]] = [("", blocks)]
-        for pipeline, index in sorted(fits, key=lambda fit: fit[0].blobs[:-1]):
-            for depth, step in enumerate(pipeline.steps, start=1):
-                if depth >= len(path) or path[depth][0] != step.blob:
-                    path[depth:] = [(step.blob, step.apply(fitted[step.blob], path[depth - 1][1]))]
-            matrix = estimator_input(path[len(pipeline.steps)][1], pipeline.sparse)
-            found = probabilities_of(fitted[pipeline.blob], matrix, len(pipeline.classes))
-            totals[index] += widen(found, pipeline.classes, classes)
-        return [t.T / len(m.pipelines) for t, m in zip(totals, self.members, strict=True)]
+    def _read(self, data: Any) -> Iterable[Any]:
+        if not isinstance(data, str | PathLike):
+            return [data]
+        columns = [column.name for column in self.schema.columns]
+        return (batch.frame for batch in read_batches(data, {"columns": columns}))
 
 
-def _as_table(data: Any, schema: Schema) -> Any:
-    if not isinstance(data, str | PathLike):
-        return data
-    from bakeoff.data.source import read_table
+def unpack_members(
+    members: Sequence[Member],
+    blobs: Mapping[str, bytes],
+    guests: Mapping[str, Classifier] | None = None,
+    trust: Sequence[str] = (),
+) -> dict[str, Any]:
+    guests = guests or {}
+    unpacker = Unpacker([*trust, *(name for guest in guests.values() for name in guest.trusted)])
+    fitted: dict[str, Any] = {}
+    for member in members:
+        family = guests.get(member.classifier) or installed().classifiers.get(member.classifier)
+        for pipeline in member.pipelines:
+            load = family.load if family and pipeline.own_format else None
+            if pipeline.own_format and load is None:
+                raise InputError(
+                    f"The model needs the `load` function of {member.classifier!r}. "
+                    "Pass that Classifier as bakeoff.load(path, classifiers=[...])."
+                )
+            for name in set(pipeline.blobs) - fitted.keys():
+                fitted[name] = unpacker.unpack(blobs[name], load if name == pipeline.blob else None)
+    return fitted
 
-    return read_table(data, {"columns": [column.name for column in schema.columns]}).frame
+
+def member_probabilities(
+    members: Sequence[Member], fitted: Mapping[str, Any], blocks: Blocks, classes: int
+) -> list[np.ndarray]:
+    """Each member's mean probabilities over its pipelines, as classes by rows."""
+    totals = [np.zeros((count_rows(blocks), classes)) for _ in members]
+    fits = [(pipeline, index) for index, m in enumerate(members) for pipeline in m.pipelines]
+    # In this order, pipelines that share their first steps are neighbours.
+    path: list[tuple[str, Blocks]] = [("", blocks)]
+    for pipeline, index in sorted(fits, key=lambda fit: fit[0].blobs[:-1]):
+        for depth, step in enumerate(pipeline.steps, start=1):
+            if depth >= len(path) or path[depth][0] != step.blob:
+                path[depth:] = [(step.blob, step.apply(fitted[step.blob], path[depth - 1][1]))]
+        matrix = estimator_input(path[len(pipeline.steps)][1], pipeline.sparse)
+        found = probabilities_of(fitted[pipeline.blob], matrix, len(pipeline.classes))
+        totals[index] += widen(found, pipeline.classes, classes)
+    return [total.T / len(member.pipelines) for total, member in zip(totals, members, strict=True)]

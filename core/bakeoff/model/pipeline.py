@@ -57,7 +57,9 @@ class Pipeline:
     @classmethod
     def from_json(cls, fields: dict[str, Any]) -> "Pipeline":
         steps = tuple(
-            Step(**step | {"takes": tuple(step["takes"]), "gives": tuple(map(tuple, step["gives"]))})
+            Step(
+                **step | {"takes": tuple(step["takes"]), "gives": tuple(map(tuple, step["gives"]))}
+            )
             for step in fields["steps"]
         )
         return cls(**fields | {"steps": steps, "classes": tuple(fields["classes"])})

@@ -98,7 +98,9 @@ class Search:
             return self._end(Ended(running.trial(reason=result.error)))
         self._released += running.held_back
         running.held_back = []
-        return self._end(self._score(running)) if len(running.results) == len(running.folds) else None
+        return (
+            self._end(self._score(running)) if len(running.results) == len(running.folds) else None
+        )
 
     @property
     def idle(self) -> bool:
@@ -172,7 +174,9 @@ class Search:
         trial = running.trial(
             score=objective.score(rows, probabilities, predicted),
             metrics=objective.all_scores(rows, probabilities, predicted),
-            fold_scores=[objective.score(rows.take(s), probabilities[s], predicted[s]) for s in slots],
+            fold_scores=[
+                objective.score(rows.take(s), probabilities[s], predicted[s]) for s in slots
+            ],
         )
         pipelines = tuple(result.pipeline for result in results if result.pipeline)
         blobs = {name: blob for result in results for name, blob in result.blobs.items()}

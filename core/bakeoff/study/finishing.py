@@ -127,7 +127,9 @@ class Finish:
         budget, deadline = self._settings.budget, None
         if budget:
             afterwards = self.reserve() - self._retraining_seconds()
-            deadline = max(self._crew.started + budget + 0.4 - afterwards, time.perf_counter() + 0.3)
+            deadline = max(
+                self._crew.started + budget + 0.4 - afterwards, time.perf_counter() + 0.3
+            )
         pairs = [(member, self._families[member.family]) for member in model.members]
         layout = self._search.layout
         results = retrain(pairs, layout.table, layout.seed, self._crew.executor, deadline)

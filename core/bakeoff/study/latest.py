@@ -47,9 +47,15 @@ class LatestRows:
             return False
         self.pending = False
         if result.probabilities is not None:
-            (best, fold), layout, objective = self._asked, self._search.layout, self._search.objective
+            (best, fold), layout, objective = (
+                self._asked,
+                self._search.layout,
+                self._search.objective,
+            )
             past = calibrate(best.raw, best.calibration, layout.prior).T.astype(float)
-            future = calibrate(result.probabilities.T.astype(float), best.calibration, layout.prior).T
+            future = calibrate(
+                result.probabilities.T.astype(float), best.calibration, layout.prior
+            ).T
             predicted = objective.decide(layout.truth.rows, past).apply(future)
             self.outcome = {
                 "column": self._column,

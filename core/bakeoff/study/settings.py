@@ -82,5 +82,7 @@ def parse_seconds(value: Any, name: str = "budget") -> float:
     amount = value.total_seconds() if hasattr(value, "total_seconds") else value
     match = re.fullmatch(r"\s*(\d+\.?\d*|\.\d+)\s*([a-z]*)\s*", str(amount).lower())
     if match is None or match[2] not in UNITS or not 0 < float(match[1]) < math.inf:
-        raise InputError(f"The {name} must be a time above 0, such as 30s, 5m or 1h, not {value!r}.")
+        raise InputError(
+            f"The {name} must be a time above 0, such as 30s, 5m or 1h, not {value!r}."
+        )
     return float(match[1]) * UNITS[match[2]]

@@ -61,7 +61,10 @@ class Stash(Mapping[str, bytes]):
             if self._stored.get(number) is not candidate:
                 self.put_blobs({name: blobs[name] for name in _blobs_of(candidate) & blobs.keys()})
                 pipelines = json.dumps([asdict(pipeline) for pipeline in candidate.pipelines])
-                with replacing(self._path(number), durable=False) as draft, draft.open("wb") as file:
+                with (
+                    replacing(self._path(number), durable=False) as draft,
+                    draft.open("wb") as file,
+                ):
                     np.savez(file, raw=candidate.raw, pipelines=pipelines.encode())
                 self._stored[number] = candidate
 
@@ -82,7 +85,9 @@ class Stash(Mapping[str, bytes]):
             calibration, _, losses = assess(raw, layout)
             pipelines = tuple(map(Pipeline.from_json, listed))
             repeats = len(pipelines) // len(layout.folds)
-            self._stored[trial.number] = Candidate(trial, raw, calibration, losses, pipelines, repeats)
+            self._stored[trial.number] = Candidate(
+                trial, raw, calibration, losses, pipelines, repeats
+            )
         needed = self._needed() | {self._path(number).name for number in self._stored}
         for path in (*self._candidates.iterdir(), *self._blobs.iterdir()):
             if path.name not in needed:

@@ -41,7 +41,9 @@ class Study:
         result = self.last("result")
         if result is None:
             raise InputError(f"The study has no result yet. Run `bakeoff resume {self.name}`.")
-        fields = {key: value for key, value in result.items() if key not in ("event", "time", "out")}
+        fields = {
+            key: value for key, value in result.items() if key not in ("event", "time", "out")
+        }
         model = result["out"] or str(self.folder.model)
         warnings = [*result["warnings"], *self._notes]
         where = {"name": self.name, "model": model, "report": str(self.report)}

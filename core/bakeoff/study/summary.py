@@ -40,9 +40,14 @@ def summarise(
     return {
         "trials": len(search.trials),
         "estimate": estimate.to_json(),
-        "leaderboard": [row | {"weight": weights[row["classifier"]]} for row in leaderboard(search)],
+        "leaderboard": [
+            row | {"weight": weights[row["classifier"]]} for row in leaderboard(search)
+        ],
         "failures": failures(search),
-        "warnings": findings + notes + _model_notes(search, model) + (test or {}).get("warnings", []),
+        "warnings": findings
+        + notes
+        + _model_notes(search, model)
+        + (test or {}).get("warnings", []),
         "findings": findings,
         "validation": search.layout.describe(),
         "scores": scores,
@@ -96,7 +101,9 @@ def _model_notes(search: Search, model: Model) -> list[str]:
     for trial in (trial for trial in search.trials if not trial.failed):
         rows = trial.max_rows or search.layout.task.rows
         largest[trial.family] = max(largest.get(trial.family, 0), rows)
-    sampled = [f"{f} ({rows:,} rows)" for f, rows in largest.items() if rows < search.layout.task.rows]
+    sampled = [
+        f"{f} ({rows:,} rows)" for f, rows in largest.items() if rows < search.layout.task.rows
+    ]
     if sampled:
         notes.append(f"Trained on a sample, to fit in time or memory: {', '.join(sampled)}.")
     if holding := sorted({member.family for member in model.members if member.holds_rows}):

@@ -43,7 +43,10 @@ def _run(job: Job, table: Table, cache: Cache, started: float) -> Result:
     if len(present) < 2:
         raise ValueError("a fold's training rows all have one class")
     # A transformer may refuse an empty matrix, so a job with no test rows gets a training row.
-    others = [test if len(test) else train[:1], *([] if valid is None or valid is test else [valid])]
+    others = [
+        test if len(test) else train[:1],
+        *([] if valid is None or valid is test else [valid]),
+    ]
     prepared = _prepare(job, classifier, table, train, others, cache)
     matrices = [estimator_input(blocks, classifier.sparse) for blocks in prepared.others]
 

@@ -109,19 +109,22 @@ def whole_chain(classifier: Classifier, config: Config) -> list[tuple[Preprocess
     ]
 
 
-def advance(before: Prepared, step: Preprocessor, params: Params, seed: int, keep: bool) -> Prepared:
+def advance(
+    before: Prepared, step: Preprocessor, params: Params, seed: int, keep: bool
+) -> Prepared:
     """Fit one more step. With `keep`, its transformer is packed too."""
-    started = time.perf_counter()
     parts = in_order(before.train, step.takes)
     columns = [column for part in parts for column in part.columns]
     sparse = any(not isinstance(part.values, np.ndarray) for part in parts)
     transformer = step.build(params, before.task(columns, seed, sparse)) if columns else None
     if transformer is None:
         return before
+    started = time.perf_counter()
     matrix, y = own_copy(before.train, step.takes), before.rows.y.copy()
     output = as_matrix(transformer.fit_transform(matrix, y))
     if output.ndim != 2 or output.shape[0] != len(y):
         raise ValueError(f"the preprocessor {step.name} returned the shape {output.shape}")
+    fit_seconds = time.perf_counter() - started
     described = _describe(step, transformer, columns, output)
     gives = tuple((kind, len(list(run))) for kind, run in groupby(c.kind for c in described))
     name, blob = pack(transformer) if keep else ("", b"")
@@ -133,7 +136,7 @@ def advance(before: Prepared, step: Preprocessor, params: Params, seed: int, kee
         others=tuple(fitted.apply(transformer, blocks) for blocks in before.others),
         steps=(*before.steps, fitted),
         blobs=before.blobs | {name: blob},
-        fit_seconds=before.fit_seconds + fitted_at - started,
+        fit_seconds=before.fit_seconds + fit_seconds,
         predict_seconds=before.predict_seconds + time.perf_counter() - fitted_at,
     )
 

@@ -1,0 +1,50 @@
+"""k nearest neighbours."""
+
+from typing import Any
+
+from bakeoff import Choice, Classifier, Float, Int, Start, Task, hookimpl
+from bakeoff.contract.space import Params
+from bakeoff.plugins.classifiers._chains import RANKED, SCALED, SQUASHED
+from bakeoff.plugins.classifiers._size import LARGE, width
+
+SECONDS_A_CELL = {"euclidean": 5e-11, "manhattan": 5e-10, "minkowski": 1.5e-8}
+
+
+def build(params: Params, task: Task) -> Any:
+    from sklearn.neighbors import KNeighborsClassifier
+
+    # A tree is quicker only in few dimensions, and costs more to store.
+    algorithm = "kd_tree" if task.features <= 6 and not task.sparse else "brute"
+    estimator = KNeighborsClassifier(**{"algorithm": algorithm} | params)
+    return estimator.set_params(n_neighbors=min(estimator.n_neighbors, task.rows))
+
+
+def cost(params: Params, task: Task) -> float:
+    per_pair = 2e-9 + width(task) * SECONDS_A_CELL.get(params["metric"], 1e-9)
+    return 0.004 + task.rows * min(task.rows / 5, 10_000) * per_pair
+
+
+@hookimpl
+def bakeoff_classifiers() -> list[Classifier]:
+    near = {"n_neighbors": 12, "weights": "distance"}
+    return [
+        Classifier(
+            "knn",
+            build,
+            {
+                "n_neighbors": Int(1, 100, default=5, log=True),
+                "weights": Choice(["uniform", "distance"]),
+                "metric": Choice(["euclidean", "manhattan", "minkowski"]),
+                "p": Float(1.0, 4.0, default=3.0, when={"metric": ["minkowski"]}),
+            },
+            description="k nearest neighbours by Euclidean, Manhattan or Minkowski distance",
+            preprocessors=(SCALED, SQUASHED, RANKED),
+            starts=(
+                Start(near, SQUASHED, order=21, rows=(0, LARGE)),
+                Start(near, order=19, rows=(LARGE, 60_000)),
+            ),
+            cost=cost,
+            max_rows=lambda task: min(100_000, 10_000_000 // width(task)),
+            holds_rows=True,
+        )
+    ]

@@ -1,0 +1,70 @@
+"""LightGBM on a matrix of numbers and category codes, stopped by a `Watch`."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, Self
+
+import lightgbm
+import numpy as np
+from sklearn.base import BaseEstimator, ClassifierMixin
+
+from bakeoff import Watch
+from bakeoff.plugins.classifiers._boosting import as_probabilities, boost
+
+FIXED = {
+    "verbosity": -1,
+    "metric": "None",
+    "deterministic": True,
+    "force_col_wise": True,
+    "subsample_freq": 1,
+    "bin_construct_sample_cnt": 50_000,
+}
+
+
+class LightGBM(ClassifierMixin, BaseEstimator):
+    """`settings` are LightGBM's own, and `categorical` lists the columns of codes."""
+
+    def __init__(self, settings: Mapping[str, Any], categorical: Sequence[int] = ()) -> None:
+        self.settings = settings
+        self.categorical = categorical
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None, watch: Watch | None = None) -> Self:
+        self.classes_, labels = np.unique(y, return_inverse=True)
+        many = {"objective": "multiclass", "num_class": len(self.classes_)}
+        objective = {"objective": "binary"} if len(self.classes_) == 2 else many
+        settings: dict[str, Any] = {**FIXED, **objective, **self.settings}
+        rows = None if watch is None else watch.X
+        rounds = settings.pop("n_estimators", 100 if rows is None else 10_000)
+        training = lightgbm.Dataset(
+            X, labels, weight=sample_weight, categorical_feature=list(self.categorical)
+        )
+        booster = lightgbm.Booster(settings, training)
+        if rows is not None:
+            booster.add_valid(training.create_valid(rows, np.zeros(len(rows))), "watched")
+
+        def validate() -> np.ndarray:
+            # A metric is the only code that is shown the running predictions.
+            seen: list[np.ndarray] = []
+            booster.eval_valid(lambda output, _: (seen.append(output), ("", 0.0, False))[1])  # type: ignore[func-returns-value]
+            return seen[0]
+
+        rate = settings.get("learning_rate", 0.1)
+        booster.best_iteration = boost(lambda _: booster.update(), validate, watch, rounds, rate)
+        self.booster_ = booster.free_dataset()
+        return self
+
+    def predict_proba(self, X: Any) -> np.ndarray:
+        threads = self.settings.get("num_threads", 0)
+        return as_probabilities(np.asarray(self.booster_.predict(X, num_threads=threads)))
+
+    def predict(self, X: Any) -> np.ndarray:
+        return self.classes_[self.predict_proba(X).argmax(axis=1)]
+
+    def to_bytes(self) -> bytes:
+        return self.booster_.model_to_string().encode()
+
+    @classmethod
+    def from_bytes(cls, data: bytes) -> Self:
+        model = cls({})
+        model.booster_ = lightgbm.Booster(model_str=data.decode())
+        model.classes_ = np.arange(max(model.booster_.num_model_per_iteration(), 2))
+        return model

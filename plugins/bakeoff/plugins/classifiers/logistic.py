@@ -1,0 +1,46 @@
+"""Multinomial logistic regression with a ridge penalty."""
+
+from typing import Any
+
+from bakeoff import Classifier, Float, Start, Task, hookimpl
+from bakeoff.contract.space import Params
+from bakeoff.plugins.classifiers._chains import RANKED, SCALED, SPLINES, SQUASHED
+from bakeoff.plugins.classifiers._size import LARGE, outputs, rows_within_memory, width
+
+NEWTON_UNKNOWNS = 300
+"""Up to this many coefficients, Newton's method is cheap, and bad conditioning cannot slow it."""
+
+
+def build(params: Params, task: Task) -> Any:
+    from sklearn.linear_model import LogisticRegression
+
+    small = not task.sparse and task.features * outputs(task) <= NEWTON_UNKNOWNS
+    solver = "newton-cholesky" if small and task.classes == 2 else "lbfgs"
+    return LogisticRegression(**{"solver": solver, "max_iter": 150, "tol": 3e-4} | params)
+
+
+def cost(params: Params, task: Task) -> float:
+    per_row = width(task) * (1.5e-7 + 2e-8 * outputs(task)) + 1.5e-6 * outputs(task)
+    return 0.003 + task.rows * per_row
+
+
+@hookimpl
+def bakeoff_classifiers() -> list[Classifier]:
+    return [
+        Classifier(
+            "logistic",
+            build,
+            {"C": Float(1e-3, 1e4, default=1.0, log=True)},
+            description="Logistic regression, on scaled numbers or on splines",
+            preprocessors=(SCALED, SQUASHED, RANKED, SPLINES),
+            sparse=True,
+            starts=(
+                Start(order=1),
+                Start({"C": 0.3}, SPLINES, order=14, rows=(0, LARGE)),
+                Start({"C": 0.03}, SQUASHED, order=24, rows=(0, LARGE)),
+                Start({"C": 300.0}, order=27, rows=(0, LARGE)),
+            ),
+            cost=cost,
+            max_rows=rows_within_memory,
+        )
+    ]
