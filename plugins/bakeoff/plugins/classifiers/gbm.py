@@ -4,6 +4,7 @@ from typing import Any
 
 from bakeoff import Classifier, Float, Int, Start, Task, Watch, hookimpl
 from bakeoff.contract.space import Params
+from bakeoff.plugins.classifiers._size import outputs, rows_within_memory, width
 
 
 def build(params: Params, task: Task) -> Any:
@@ -45,9 +46,9 @@ def load(data: bytes) -> Any:
 
 
 def cost(params: Params, task: Task) -> float:
-    trees = params.get("n_estimators", 100) * (1 if task.classes == 2 else task.classes)
-    cells = task.rows * params.get("subsample", 1) * task.features
-    return trees * (7e-4 + 4e-8 * cells * (params.get("max_depth", 3) or 20))
+    trees = params.get("n_estimators", 100) * outputs(task)
+    cells = task.rows * params.get("subsample", 1) * width(task)
+    return trees * (4e-4 + 3e-8 * cells * (params.get("max_depth", 3) or 20))
 
 
 @hookimpl
@@ -68,6 +69,7 @@ def bakeoff_classifiers() -> list[Classifier]:
             preprocessors=("impute+one_hot", "impute+target"),
             starts=(Start(order=70),),
             cost=cost,
+            max_rows=rows_within_memory,
             fit=fit,
             save=save,
             load=load,

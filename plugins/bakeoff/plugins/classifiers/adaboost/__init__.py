@@ -5,6 +5,7 @@ from typing import Any
 from bakeoff import Classifier, Float, Int, Start, Task, Watch, hookimpl
 from bakeoff.contract.space import Params
 from bakeoff.plugins.classifiers._delegation import to_bytes
+from bakeoff.plugins.classifiers._size import rows_within_memory, width
 
 BOOSTING_PARAMETERS = ("n_estimators", "learning_rate", "random_state")
 """Every other parameter is the tree's."""
@@ -32,7 +33,7 @@ def load(data: bytes) -> Any:
 
 def cost(params: Params, task: Task) -> float:
     levels = min(params.get("max_depth", 1) or 15, 15)
-    return params.get("n_estimators", 50) * (1.5e-3 + 5e-8 * task.rows * task.features * levels)
+    return params.get("n_estimators", 50) * (1e-3 + 2e-8 * task.rows * width(task) * levels)
 
 
 @hookimpl
@@ -51,6 +52,7 @@ def bakeoff_classifiers() -> list[Classifier]:
             preprocessors=("impute+one_hot", "impute+target"),
             starts=(Start(order=80),),
             cost=cost,
+            max_rows=rows_within_memory,
             fit=fit,
             save=to_bytes,
             load=load,

@@ -5,6 +5,7 @@ from typing import Any
 
 from bakeoff import Choice, Classifier, Float, Int, Start, Task, hookimpl
 from bakeoff.contract.space import Params
+from bakeoff.plugins.classifiers._size import rows_within_memory, width
 
 
 def build(params: Params, task: Task) -> Any:
@@ -17,7 +18,7 @@ def build(params: Params, task: Task) -> Any:
 
 
 def cost(params: Params, task: Task) -> float:
-    return 0.003 + 6e-8 * task.rows * log2(task.rows + 1) * task.features
+    return 0.003 + 4e-8 * task.rows * log2(task.rows + 1) * width(task)
 
 
 @hookimpl
@@ -39,5 +40,6 @@ def bakeoff_classifiers() -> list[Classifier]:
             preprocessors=("impute+one_hot", "impute+target"),
             starts=(Start(order=85),),
             cost=cost,
+            max_rows=rows_within_memory,
         )
     ]

@@ -5,6 +5,7 @@ from typing import Any
 from bakeoff import Classifier, Float, Int, Start, Task, hookimpl
 from bakeoff.contract.space import Params
 from bakeoff.plugins.classifiers._delegation import fit_with_watch, to_bytes
+from bakeoff.plugins.classifiers._size import outputs, width
 
 
 def build(params: Params, task: Task) -> Any:
@@ -21,11 +22,11 @@ def load(data: bytes) -> Any:
 
 
 def cost(params: Params, task: Task) -> float:
-    scores = 1 if task.classes == 2 else task.classes
+    scores = outputs(task)
     # Each category becomes several statistics, which are recomputed as the trees grow.
-    width = task.features + 3 * len(task.positions("category"))
-    histograms = 5e-7 * 2 ** params.get("depth", 6) * width * scores
-    per_round = histograms + task.rows * (1e-8 * width + 2e-7) * scores**0.5
+    columns = width(task, one_hot=False) + 3 * len(task.positions("category"))
+    histograms = 5e-7 * 2 ** params.get("depth", 6) * columns * scores
+    per_round = histograms + task.rows * (1e-8 * columns + 2e-7) * scores**0.5
     return 0.05 + 0.6 * params.get("iterations", 1000) * per_round
 
 

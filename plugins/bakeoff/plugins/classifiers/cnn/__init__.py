@@ -5,6 +5,7 @@ from typing import Any
 from bakeoff import Choice, Classifier, Float, Int, Start, Task, hookimpl
 from bakeoff.contract.space import Params
 from bakeoff.plugins.classifiers._delegation import fit_with_watch, to_bytes
+from bakeoff.plugins.classifiers._size import rows_within_memory, width
 
 
 def build(params: Params, task: Task) -> Any:
@@ -27,7 +28,7 @@ def load(data: bytes) -> Any:
 def cost(params: Params, task: Task) -> float:
     batches = max(min(task.rows / 16, 16), task.rows / 256)
     size = params.get("blocks", 2) / 2 * (params.get("channels", 16) / 16) ** 1.5
-    per_row = 5e-7 * (task.features + 20) * size
+    per_row = 5e-7 * (width(task) + 20) * size
     return params.get("epochs", 30) * (batches * 1.5e-3 + task.rows * per_row)
 
 
@@ -57,6 +58,7 @@ def bakeoff_classifiers() -> list[Classifier]:
             install="pip install torch",
             starts=starts,
             cost=cost,
+            max_rows=rows_within_memory,
             startup=3.0,
             fit=fit_with_watch,
             stops_early=True,

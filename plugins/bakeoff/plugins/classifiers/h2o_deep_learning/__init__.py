@@ -5,6 +5,7 @@ from typing import Any
 from bakeoff import Choice, Classifier, Float, Start, Task, hookimpl
 from bakeoff.contract.space import Params
 from bakeoff.plugins.classifiers._delegation import fit_with_watch, to_bytes
+from bakeoff.plugins.classifiers._size import width
 
 
 def build(params: Params, task: Task) -> Any:
@@ -34,7 +35,7 @@ def lacks_java() -> str | None:
 
 
 def cost(params: Params, task: Task) -> float:
-    sizes = [task.features, *params.get("hidden", (200, 200)), task.classes]
+    sizes = [width(task), *params.get("hidden", (200, 200)), task.classes]
     weights = sum(inputs * outputs for inputs, outputs in zip(sizes, sizes[1:], strict=False))
     return 0.5 + 1.5e-8 * weights * task.rows * params.get("epochs", 10)
 
@@ -63,7 +64,7 @@ def bakeoff_classifiers() -> list[Classifier]:
             cost=cost,
             startup=6.0,
             # The JVM's heap is a quarter of the memory, and every worker's rows are in it.
-            max_rows=lambda task: 50_000_000 // max(task.features, 50),
+            max_rows=lambda task: 50_000_000 // max(width(task), 50),
             fit=fit_with_watch,
             save=to_bytes,
             load=load,

@@ -4,6 +4,7 @@ from typing import Any
 
 from bakeoff import Classifier, Float, Start, Task, hookimpl
 from bakeoff.contract.space import Params
+from bakeoff.plugins.classifiers._size import width
 
 
 def build(params: Params, task: Task) -> Any:
@@ -27,6 +28,6 @@ def bakeoff_classifiers() -> list[Classifier]:
             preprocessors=("", "impute+quantile"),
             sparse=True,
             starts=(Start(order=56),),
-            cost=lambda params, task: 0.003 + 6e-8 * task.rows * task.features,
+            cost=lambda params, task: 0.003 + 6e-8 * task.rows * width(task, one_hot=False),
         )
     ]

@@ -5,6 +5,7 @@ from typing import Any
 from bakeoff import Choice, Classifier, Float, Int, Start, Task, hookimpl
 from bakeoff.contract.space import Params
 from bakeoff.plugins.classifiers._delegation import fit_with_watch, to_bytes
+from bakeoff.plugins.classifiers._size import rows_within_memory, width
 
 
 def build(params: Params, task: Task) -> Any:
@@ -25,7 +26,7 @@ def load(data: bytes) -> Any:
 
 
 def cost(params: Params, task: Task) -> float:
-    steps = min(task.features, 64) * params.get("num_layers", 1)
+    steps = min(width(task), 64) * params.get("num_layers", 1)
     batches = max(min(task.rows / 16, 16), task.rows / 256)
     per_row = 2e-6 * steps * (params.get("hidden_size", 32) / 32) ** 1.5
     return params.get("epochs", 30) * (batches * (1e-3 + 1e-4 * steps) + task.rows * per_row)
@@ -52,6 +53,7 @@ def bakeoff_classifiers() -> list[Classifier]:
             install="pip install torch",
             starts=(Start(order=97),),
             cost=cost,
+            max_rows=rows_within_memory,
             startup=3.0,
             fit=fit_with_watch,
             stops_early=True,

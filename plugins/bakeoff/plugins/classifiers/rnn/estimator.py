@@ -16,7 +16,7 @@ MOST_STEPS = 64
 
 
 class RecurrentClassifier(TorchClassifier):
-    """Reads a column, or an image's line, at each step, and classifies from its last state.
+    """Reads a column, or an image's line, at each step, and classifies from its states.
 
     `cell` is "gru", "lstm" or "elman". `TorchClassifier` explains the parameters of training.
     """
@@ -51,7 +51,7 @@ class RecurrentClassifier(TorchClassifier):
         columns, size = self.n_features_in_, self.hidden_size
         width = math.ceil(columns / (self.image_shape[0] if self.image_shape else MOST_STEPS))
         cells = CELLS[self.cell](size, size, self.num_layers, batch_first=True)
-        head = nn.Sequential(nn.Dropout(self.dropout), nn.Linear(size, len(self.classes_)))
+        head = nn.Sequential(nn.Dropout(self.dropout), nn.Linear(2 * size, len(self.classes_)))
         return _Reader(math.ceil(columns / width), width, cells, head)
 
 
@@ -70,4 +70,5 @@ class _Reader(nn.Module):
         padded = nn.functional.pad(rows, (self.steps * self.width - rows.shape[1], 0))
         sequence = self.embed(padded.reshape(-1, self.steps, self.width))
         states, _ = self.cells(sequence * self.gain + self.offset)
-        return self.head(states[:, -1])
+        # The mean state gives the first columns a short path to the answer.
+        return self.head(torch.cat([states[:, -1], states.mean(dim=1)], dim=1))

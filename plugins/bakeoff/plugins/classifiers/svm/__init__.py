@@ -1,9 +1,11 @@
 """Support vector machines: LIBSVM for kernels, LIBLINEAR for large or sparse input."""
 
+from dataclasses import replace
 from typing import Any
 
 from bakeoff import Choice, Classifier, Float, Int, Start, Task, hookimpl
 from bakeoff.contract.space import Params
+from bakeoff.plugins.classifiers._size import outputs, rows_within_memory, width
 
 EXACT_ROWS = 20_000
 """LIBSVM's time grows with at least the square of the rows. Past this, LIBLINEAR takes over."""
@@ -41,13 +43,13 @@ def build(params: Params, task: Task) -> Any:
 
 
 def cost(params: Params, task: Task) -> float:
-    kernel = choose_kernel(params, task)
-    problems = 1 if task.classes == 2 else task.classes
+    kernel = choose_kernel(params, replace(task, sparse=bool(task.positions("text"))))
+    problems = outputs(task)
     if kernel == "linear":
-        return 0.003 + 2e-7 * task.rows * task.features * problems
+        return 0.003 + 2e-7 * task.rows * width(task) * problems
     if task.rows > EXACT_ROWS:
         return 4e-7 * task.rows * LANDMARKS * problems
-    return 0.003 + 1e-9 * task.rows**2 * (15 + task.features)
+    return 0.003 + 1e-9 * task.rows**2 * (15 + width(task))
 
 
 @hookimpl
@@ -67,8 +69,8 @@ def bakeoff_classifiers() -> list[Classifier]:
             sparse=True,
             starts=(Start(order=52),),
             cost=cost,
-            # LIBLINEAR copies the approximated kernel, at 16 bytes a cell.
-            max_rows=lambda task: 250_000,
+            # An approximated kernel and LIBLINEAR's copy of it take 12 kB a row.
+            max_rows=lambda task: min(rows_within_memory(task), 100_000),
             holds_rows=True,
         )
     ]
