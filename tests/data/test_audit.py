@@ -193,3 +193,23 @@ def test_weights_and_times_are_read_and_unusable_rows_counted(rng):
 def test_options_that_cannot_work_are_refused(options, message, rng):
     with pytest.raises(InputError, match=message):
         prepare(noise(rng, 20).assign(word=["u", "v"] * 10), DataOptions(**options))
+
+
+def test_copies_under_new_identifiers_make_no_predictor_look_like_one(rng):
+    frame = noise(rng, 200).assign(x=rng.integers(20_000, 90_000, 200))
+    dataset = prepare(pd.concat([frame] * 3).assign(id=np.arange(600)))
+    assert "x" in used(dataset) and dataset.schema.group is None
+
+
+def test_the_identifier_groups_the_rows_and_not_a_trait_that_stays_with_it(rng):
+    frame = visits(rng, np.arange(80))
+    dataset = prepare(frame.assign(z=rng.integers(20_000, 21_000, 80)[frame.x]))
+    assert dataset.schema.group == "x" and "z" in used(dataset)
+
+
+def test_the_values_of_a_lone_column_are_no_identifiers(rng):
+    codes = rng.integers(0, 50, ROWS)
+    for x in (codes, np.char.add("kind ", codes.astype(str))):
+        frame = pd.DataFrame({"x": x, "target": rng.random(ROWS) < codes / 50})
+        assert used(prepare(frame)) == ["x"]
+        assert "x" in used(prepare(frame.assign(half=codes // 2, odd=codes % 2)))

@@ -35,7 +35,7 @@ def seconds(*instants):
         (["1,234.50", "12", "1,000,000", "12,34,567"], [1234.5, 12, 1e6, 1234567]),
         (["1.234,5", "0,25", "2.000", "-"], [1234.5, 0.25, 2000, np.nan]),
         (["1 234,5", "1\u00a0000", "2,5"], [1234.5, 1000, 2.5]),
-        (["1'234.5", "7"], [1234.5, 7]),
+        (["1'234.5", "７．５"], [1234.5, 7.5]),
         (["$1,200.00", "-$5", "$-6", "($7.50)", "USD 3"], [1200, -5, -6, -7.5, 3]),
         (["12,50 €", "−3,10 €", "5-"], [12.5, -3.1, -5]),
         (["12.5%", "100 %", "-1%"], [0.125, 1, -0.01]),
@@ -228,3 +228,9 @@ def test_no_cells_crash_typing_or_prediction(cells):
         assert prepare(frame.assign(x=cells)).schema.columns[-1].name == "x"
     except InputError as error:
         assert "ambiguous" in str(error)
+
+
+def test_spellings_of_a_word_are_one_level_but_codes_keep_their_case():
+    column, values, notes = typed(["Café", "CAFÉ", "Cafe\u0301", "Café", "Aa", "aa"])
+    assert (column.levels, values.tolist()) == (("Aa", "Café", "aa"), [1, 1, 1, 1, 0, 2])
+    assert "taken as one value, 'Café'" in notes

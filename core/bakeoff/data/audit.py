@@ -34,9 +34,7 @@ def audit(typed: Mapping[str, Typed], roles: Roles, y: np.ndarray | None, wanted
     settled = {*constant, *roles.keep, roles.weight, roles.group}
     open_ = [column for name, column in typed.items() if wanted and name not in settled]
     open_ = [column for column in open_ if column.whole or column.column.kind in _CODED]
-    rows = _different_rows(list(typed.values())) if open_ else np.empty(0, int)
-    among = slice(None) if open_ and len(rows) == len(open_[0].values) else rows
-    identifiers = {t.column.name: why for t in open_ if (why := why_identifier(t, among))}
+    identifiers, rows = _identifiers(open_, typed, y) if open_ else ({}, np.empty(0, int))
     left_out = constant | identifiers | given
     group, notes = roles.group, []
     if group is None and y is not None:
@@ -71,13 +69,38 @@ def _why_constant(typed: Typed) -> str | None:
     return "the same in every row" if same else None
 
 
-def _different_rows(typed: list[Typed]) -> np.ndarray:
+def _identifiers(
+    candidates: list[Typed], typed: Mapping[str, Typed], y: np.ndarray | None
+) -> tuple[dict[str, str], np.ndarray]:
+    """Why each identifier is one, and the rows that differ in more than their identifiers.
+
+    A copied row repeats its identifier too, and one identifier can hide that rows are copies.
+    """
+    found: dict[str, str] = {}
+    rows = np.empty(0, int)
+    while rest := [column for name, column in typed.items() if name not in found]:
+        before, rows = len(rows), _different_rows(rest, y)
+        if len(rows) == before:
+            break
+        # Where there are few different rows, they are just the different values of one column.
+        copied = len(rest) > 2 and 0.1 <= len(rows) / len(rest[0].values) < 1
+        among = rows if copied else slice(None)
+        left = (column for column in candidates if column.column.name not in found)
+        more = {t.column.name: why for t in left if (why := why_identifier(t, among))}
+        if not more:
+            break
+        found |= more
+    return found, rows
+
+
+def _different_rows(typed: list[Typed], y: np.ndarray | None) -> np.ndarray:
     rows = len(typed[0].values)
     if any(t.column.kind in _CODED and len(t.cells.distinct.texts) == rows for t in typed):
         return np.arange(rows)
+    columns = [column.values for column in typed] + ([] if y is None else [y])
     if rows < 20_000:
-        return first_of_each(matrix_hashes(np.array([column.values for column in typed]).T))
-    return first_of_each(column_hashes((column.values for column in typed), rows))
+        return first_of_each(matrix_hashes(np.array(columns).T))
+    return first_of_each(column_hashes(columns, rows))
 
 
 def _grouped(found: Repeating) -> str:

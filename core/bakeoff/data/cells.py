@@ -1,6 +1,7 @@
 """One column's cells, in the form that every format shares: numbers, instants or text."""
 
 import re
+import unicodedata
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal
@@ -143,9 +144,14 @@ def cells_of(column: pd.Series) -> Cells:
         return Cells(pa.array([spell(cell) for cell in column], pa.large_string()))
 
 
+def folded(text: str) -> str:
+    """Without differences of case, spacing or Unicode form."""
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
+
+
 def loose(text: str) -> str:
     """A key that the spellings of one value share: 1, 1.0, 01 and True; yes and YES."""
-    text = text.strip().casefold()
+    text = folded(text)
     if whole := re.fullmatch(r"\+?(-?)0*([0-9]+)(?:[.,]0*)?", text):
         return whole[1] + whole[2]
     if re.fullmatch(r"[-+]?[0-9]*[.,]?[0-9]+(e[-+]?[0-9]+)?", text):

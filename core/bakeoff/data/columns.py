@@ -20,6 +20,7 @@ from bakeoff.data.column import Column
 from bakeoff.data.conventions import Settled
 from bakeoff.data.extras import not_orderable
 from bakeoff.data.kinds import Typed
+from bakeoff.data.levels import with_levels
 from bakeoff.data.options import Conventions
 from bakeoff.data.roles import Roles
 from bakeoff.data.schema import stack
@@ -71,17 +72,16 @@ def choose_columns(table: TypedTable, roles: Roles, y: np.ndarray | None, wanted
     found = audit(table.typed, roles, y, wanted)
     if table.image:
         return _with_image(table, found.columns, found.group, found.notes)
-    columns, values = dict(found.columns), []
-    for name, column in found.columns.items():
-        if column.used:
-            columns[name], cells = kinds.with_levels(column, table.typed[name])
-            values.append(cells)
-    used = [column for column in columns.values() if column.used]
-    blocks = stack(used, values)
-    for column, cells in zip(used, values, strict=True):
-        if column.kind in ("number", "date"):
-            columns[column.name] = replace(column, usual=_usual(cells, column.missing))
-    notes = [*_reading_notes(table, used), *found.notes]
+    learned = [_learn(c, table.typed[name]) for name, c in found.columns.items() if c.used]
+    used = [column for column, _, _ in learned]
+    blocks = stack(used, [values for _, values, _ in learned])
+    columns = found.columns | {column.name: column for column in used}
+    numbers, dates = ([c.name for c in used if c.kind == kind] for kind in ("number", "date"))
+    notes = [
+        *table.settled.assumptions(numbers, dates),
+        *wording.at_most([note for _, _, notes in learned for note in notes]),
+        *found.notes,
+    ]
     return Columns(tuple(columns.values()), blocks, found.group, notes, None)
 
 
@@ -106,22 +106,23 @@ def _type(name: str, cells: Cells, roles: Roles, settled: Settled) -> Typed:
     raise not_orderable(name, cells)
 
 
+def _learn(column: Column, typed: Typed) -> tuple[Column, np.ndarray, list[str]]:
+    """A used column as the schema keeps it, its values as the blocks hold them, and its notes."""
+    if column.kind == "category":
+        return with_levels(column, typed.cells)
+    if column.kind == "text":
+        return column, column.read(typed.cells, Conventions()).values, []
+    remarks = typed.reading.remarks.items()
+    notes = [wording.remark(column.name, column.kind, what, *found) for what, found in remarks]
+    return replace(column, usual=_usual(typed.values, column.missing)), typed.values, notes
+
+
 def _usual(values: np.ndarray, missing: int) -> tuple[float, ...]:
     values = values[~np.isnan(values)] if missing else values
     mean = values.sum() / len(values)
     spread = values[:: len(values) // 20_000 + 1] - mean
     deviation = np.sqrt((spread * spread).sum() / len(spread))
     return float(values.min()), float(values.max()), float(mean), float(deviation)
-
-
-def _reading_notes(table: TypedTable, used: list[Column]) -> list[str]:
-    remarks = [
-        wording.remark(column.name, column.kind, what, *found)
-        for column in used
-        for what, found in table.typed[column.name].reading.remarks.items()
-    ]
-    numbers, dates = ([c.name for c in used if c.kind == kind] for kind in ("number", "date"))
-    return [*table.settled.assumptions(numbers, dates), *wording.at_most(remarks)]
 
 
 def _with_image(

@@ -48,8 +48,8 @@ class Repeating:
 def find_repeating(
     candidates: Sequence[Typed], predictors: Sequence[Typed], y: np.ndarray, rows: np.ndarray
 ) -> Repeating | None:
-    """`rows` leaves out the copies of a row. Of several, the one with the largest groups wins."""
-    found = []
+    """`rows` leaves out the copies of a row. Of several, the likeliest identifier wins."""
+    found = {}
     for typed in candidates:
         if typed.column.kind != "number" and len(typed.cells.distinct.texts) == len(y):
             continue
@@ -59,9 +59,14 @@ def find_repeating(
             sharing = _sharing(typed.values[rows], y[rows])
         if sharing and sharing.kappa >= 0.2 and sharing.z >= 2:
             others = [other for other in predictors if other is not typed]
-            if _identifies(typed, sharing, others, y, rows, len(others) == len(predictors)):
-                found.append(Repeating(typed.column.name, sharing, _is_code(typed, sharing)))
-    return min(found, key=lambda r: (not r.is_code, r.sharing.groups), default=None)
+            if others and _identifies(
+                typed, sharing, others, y, rows, len(others) == len(predictors)
+            ):
+                name, is_code = typed.column.name, _is_code(typed, sharing)
+                named = says_id(name) or hint(name) in ("person", "identifier")
+                rank = (not named, not is_code, _is_scattered(typed, sharing), sharing.groups)
+                found[rank] = Repeating(name, sharing, is_code)
+    return found[min(found)] if found else None
 
 
 def _is_settled(typed: Typed, sharing: Sharing | None, few: np.ndarray) -> bool:
@@ -108,24 +113,35 @@ def _identifies(
     left_out: bool,
 ) -> bool:
     name, kappa = typed.column.name, sharing.kappa
-    meaning = hint(name)
-    if meaning == "person" or (meaning == "identifier" and says_id(name) and kappa >= 0.5):
+    if hint(name) == "person" and (kappa >= 0.5 or sharing.groups >= 30 or says_id(name)):
         return True
-    named = meaning == "identifier" or says_id(name)
-    if not named and (kappa < 0.5 or sharing.z < 2.5):
+    if hint(name) == "identifier" and says_id(name) and kappa >= 0.5:
+        return True
+    if sharing.z < 2.5:
         return False
     rows = np.random.default_rng(0).permutation(rows[~np.isnan(typed.values[rows])])
     likeness = _likeness(typed.values, others, y, rows)
-    if meaning == "ordinary" or not (named or _is_code(typed, sharing)):
-        return kappa >= 0.8 and likeness >= 0.6 and sharing.z >= 4 and sharing.size <= 50
+    sure = sharing.z >= 4 and sharing.groups >= 20
+    if not _is_code(typed, sharing):
+        few_rows = sharing.size <= 50 or hint(name) != "ordinary"
+        return sure and few_rows and kappa >= 0.8 and likeness >= 0.6
+    if kappa < 0.5:
+        return sure and likeness >= 0.6 and 3 <= sharing.size <= 20
     if likeness >= 0.4 and (sharing.groups >= 20 or kappa >= 0.8):
         return True
-    if left_out or kappa < 0.8 or sharing.groups < 30 or sharing.size > 20 or sharing.z < 4:
-        return False
+    return sure and kappa >= 0.8 and not left_out and _looks_issued(typed, sharing, y, rows)
+
+
+def _looks_issued(typed: Typed, sharing: Sharing, y: np.ndarray, rows: np.ndarray) -> bool:
+    """With rows that are not alike, only the values themselves can mark an identifier."""
     values = typed.values if typed.column.kind == "number" else plain_numbers(typed.cells, ".")
-    if values is None:
-        return _has_digits(typed)
-    return _are_even(values) or _neighbours_differ(values, y, rows)
+    if values is None and not _has_digits(typed):
+        return False
+    if _are_even(typed.values) and values is None:
+        return True
+    if sharing.groups < 30 or sharing.size > 20:
+        return False
+    return values is None or _are_even(values) or _neighbours_differ(values, y, rows)
 
 
 def _is_code(typed: Typed, sharing: Sharing) -> bool:
@@ -137,8 +153,13 @@ def _is_code(typed: Typed, sharing: Sharing) -> bool:
         return False
     if typed.column.kind != "number":
         return typed.column.kind == "category" and (sharing.size <= 50 or _has_digits(typed))
-    low, high = np.nanmin(typed.values), np.nanmax(typed.values)
-    return bool(low >= 1000 or (low >= 0 and high - low < 1.2 * sharing.groups))
+    low = np.nanmin(typed.values)
+    return bool(low >= 1000 or (low >= 0 and not _is_scattered(typed, sharing)))
+
+
+def _is_scattered(typed: Typed, sharing: Sharing) -> bool:
+    span = np.nanmax(typed.values) - np.nanmin(typed.values)
+    return typed.column.kind == "number" and bool(span >= 1.2 * sharing.groups)
 
 
 def _has_digits(typed: Typed) -> bool:

@@ -35,8 +35,8 @@ def hint(name: str) -> Hint | None:
     last = words[-1]
     marked = last in _IDS or words[0] in ("id", "uuid") or (len(words) > 1 and last in _SERIALS)
     fused = last.endswith("id") and last[:-2] in _PEOPLE
-    if last in _PEOPLE or fused or (marked and _PEOPLE.intersection(words)):
-        return "ordinary" if _ORDINARY.intersection(words) and not marked else "person"
+    if fused or _PEOPLE.issuperset(words) or (marked and _PEOPLE.intersection(words[-2:])):
+        return "ordinary" if last not in _IDS and _ORDINARY.intersection(words) else "person"
     if _ORDINARY.intersection(words):
         return "ordinary"
     return "identifier" if marked or last in ("key", "ref", "serial", "no") else None

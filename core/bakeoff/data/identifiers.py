@@ -62,17 +62,20 @@ def _why_serial(name: str, values: np.ndarray, named: bool) -> str | None:
     crowded = neighbours >= 30 or (neighbours == count - 1 and hint(name) != "ordinary")
     if crowded and repeats <= 0.03 * neighbours and (hint(name) != "ordinary" or count >= 200):
         return "an identifier: whole numbers that are close together, yet never repeat"
-    if not repeats and hint(name) != "ordinary" and _look_issued(values):
+    if not repeats and hint(name) != "ordinary" and _look_drawn(values):
         return "an identifier: long whole numbers that never repeat"
     return None
 
 
-def _look_issued(values: np.ndarray) -> bool:
-    """Long numbers of one width, or a rising run that covers a small part of its size."""
+def _look_drawn(values: np.ndarray) -> bool:
+    """Long numbers of one width, evenly spread; or a rising run that covers a narrow range."""
     low, high = values.min(), values.max()
     if low < 10_000 or len(values) < 30:
         return False
     is_unix_time = any(6e8 * scale < low < high < 2.2e9 * scale for scale in (1, 1e3))
     same_width = int(np.log10(low)) == int(np.log10(high))
     narrow_run = bool((np.diff(values) > 0).all()) and high - low < 0.1 * low
-    return not is_unix_time and bool((same_width and low >= 1e7) or narrow_run)
+    # The Kolmogorov-Smirnov distance from a uniform distribution, against its 1% point.
+    distance = np.abs(np.sort(values - low) / (high - low) - np.linspace(0, 1, len(values))).max()
+    even = len(values) >= 100 and distance < 1.63 / np.sqrt(len(values))
+    return not is_unix_time and bool((same_width and low >= 1e7 and even) or narrow_run)

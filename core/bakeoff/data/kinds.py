@@ -1,7 +1,7 @@
 """Decides what kind each column is. This is the only place that does, for every format."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -209,21 +209,3 @@ def _are_names(texts: list[str]) -> bool:
     if len(lengths) == 1 and max(lengths) <= 16:
         return False
     return bool(np.mean([not re.search(r"[0-9@]", text) for text in texts]) > 0.7)
-
-
-def with_levels(column: Column, typed: Typed) -> tuple[Column, np.ndarray]:
-    """A used column as the schema keeps it, and its values as the blocks hold them."""
-    if column.kind == "text":
-        return column, column.read(typed.cells, Conventions()).values
-    if column.kind != "category":
-        return column, typed.values
-    distinct = typed.cells.distinct
-    texts = distinct.texts.to_pylist()
-    declared = {text: place for place, text in enumerate(typed.cells.order)}
-    keys: list = [declared[text] for text in texts] if declared else texts
-    if not declared and all(re.fullmatch(r"-?[0-9]+(\.[0-9]+)?", text) for text in texts):
-        keys = [(float(text), text) for text in texts]
-    order = sorted(range(len(texts)), key=keys.__getitem__)
-    levels = tuple(texts[index] for index in order)
-    column = replace(column, levels=levels, singles=int((distinct.counts == 1).sum()))
-    return column, distinct.spread(np.argsort(order).astype(np.float64))

@@ -8,11 +8,13 @@ import numpy as np
 import pandas as pd
 
 from bakeoff.data import numbers
-from bakeoff.data.cells import ABSENT, BLANKS, Cells, cells_of, loose
+from bakeoff.data.cells import BLANKS, cells_of, folded, loose
 from bakeoff.data.column_names import plain_name
 from bakeoff.data.limits import MAX_CLASSES
 from bakeoff.data.wording import count, listed, quoted
 from bakeoff.errors import InputError
+
+_NO_LABEL = ("na", "n/a", "null", "<na>")
 
 
 @dataclass(frozen=True)
@@ -102,7 +104,7 @@ def _blanks(values: np.ndarray) -> np.ndarray:
         return np.zeros(len(values), bool)
     texts = [text.strip() for text in values]
     blank = np.array([text in BLANKS for text in texts], bool)
-    absent = np.array([text.lower() in ("na", "n/a", "null", "<na>") for text in texts], bool)
+    absent = np.array([text.lower() in _NO_LABEL for text in texts], bool)
     rest = [text for text, out in zip(texts, blank | absent, strict=True) if not out]
     # NA is a class among words, and a blank among numbers.
     numeric = len(rest) > 1 and all(re.fullmatch(r"-?[0-9.]+", loose(text)) for text in rest)
@@ -129,14 +131,13 @@ def _respell(
     notes += [
         f"The label {quoted(text)} is taken as a class. If it means no label, leave it blank."
         for text in usual.values()
-        if text.strip().lower() in set(ABSENT) - {"none", "-", "nil", "missing"}
+        if text.strip().lower() in _NO_LABEL
     ]
     return [usual[key] for key in keys], notes
 
 
 def _key(text: str) -> str:
-    text = " ".join(text.casefold().split())
-    return re.sub(r"^(-?(?:0|[1-9][0-9]*))\.0+$", r"\1", text)
+    return re.sub(r"^(-?(?:0|[1-9][0-9]*))\.0+$", r"\1", folded(text))
 
 
 def _typed(texts: np.ndarray) -> np.ndarray:
@@ -179,7 +180,7 @@ def _amounts(values: np.ndarray) -> np.ndarray | None:
         return values.astype(np.float64)
     if any(re.fullmatch(r"\s*0[0-9]+\s*", text) for text in values[:1000]):
         return None
-    cells: Cells = cells_of(pd.Series(values, dtype=object))
+    cells = cells_of(pd.Series(values, dtype=object))
     amounts = numbers.read_numbers(cells, numbers.decimal_mark(cells).shown or ".").values
     return amounts[~np.isnan(amounts)] if np.isnan(amounts).mean() < 0.1 else None
 

@@ -46,6 +46,7 @@ _TWO_WAYS = "^[^0-9.,]*[1-9][0-9]{0,2}[.,][0-9]{3}[^0-9.,]*$"
 _MEASURE = re.compile(r"(.{0,30}[0-9]) ?((?:°|[^\W\d_]){1,10}(?:/[a-zA-Z]+)?)")
 _NAMED = {"inf": np.inf, "-inf": -np.inf, "infinity": np.inf, "-infinity": -np.inf}
 _NAMED |= {"+inf": np.inf, "true": 1.0, "false": 0.0}
+_NARROW = str.maketrans("０１２３４５６７８９．，－％", "0123456789.,-%")
 _FLOAT = pa.float64()
 _NO_NUMBER = pa.array([*BLANKS, "NA", "N/A", "NULL", "null", "None"], pa.large_string())
 
@@ -127,7 +128,7 @@ def read_numbers(cells: Cells, decimal: str) -> Reading:
 
 def dressed_numbers(cells: Cells, decimal: str) -> tuple[np.ndarray, dict[Remark, np.ndarray]]:
     """The value of each distinct text, and which of them deserve a remark."""
-    texts = cells.distinct.texts
+    texts = _narrow(cells.distinct.texts)
     other = "," if decimal == "." else "."
     fits = matches(texts, _WITH[decimal])
     contrary = ~fits
@@ -167,6 +168,13 @@ def _cast(texts: Any, decimal: str) -> np.ndarray:
     return texts.cast(_FLOAT).to_numpy(zero_copy_only=False)
 
 
+def _narrow(texts: Any) -> Any:
+    """East Asian keyboards type full-width digits."""
+    if not Cells(texts).contains("０".encode()[:1]):
+        return texts
+    return pa.array([text.translate(_NARROW) for text in texts.to_pylist()], texts.type)
+
+
 def _undress(texts: Any, decimal: str) -> np.ndarray:
     if not len(texts):
         return np.empty(0)
@@ -183,6 +191,7 @@ def _undress(texts: Any, decimal: str) -> np.ndarray:
 
 
 def _is_number(text: str) -> bool:
+    text = text.translate(_NARROW)
     return bool(_FITS["."](text) or _FITS[","](text))
 
 
