@@ -1,4 +1,4 @@
-"""What `mlflow.pyfunc.load_model` and `mlflow models serve` load. Stored models name this module."""
+"""The model as MLflow loads and serves it. Stored models name this module, so it must stay."""
 
 import warnings
 from dataclasses import dataclass

@@ -117,8 +117,7 @@ class Follower:
 
 def main() -> None:
     die_with_parent()
-    os.environ.update(tracking.QUIET)
-    os.environ.setdefault("MLFLOW_HTTP_REQUEST_TIMEOUT", "30")
+    tracking.quieten()
     logging.disable()
     # Whatever a library prints must not be taken for a status.
     channel = os.dup(sys.stdout.fileno())

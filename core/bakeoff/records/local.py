@@ -1,5 +1,6 @@
-"""MLflow's SQLite database: made safely on first use, and mended after its folder has moved."""
+"""MLflow's SQLite database: made quickly and safely on first use."""
 
+import glob
 import hashlib
 import sqlite3
 import time
@@ -10,18 +11,10 @@ from pathlib import Path
 from filelock import FileLock
 
 from bakeoff.records.atomic import replacing
-from bakeoff.records.sink import STUDY_ID
 
 SNAPSHOT = Path(__file__).with_name("empty_store.sql")
 """What MLflow's migrations make of an empty database. They take 2 s, and this 10 ms."""
 BUSY_SECONDS = 20
-LOCATIONS = (
-    ("experiments", "artifact_location"),
-    ("runs", "artifact_uri"),
-    ("logged_models", "artifact_location"),
-    ("model_versions", "source"),
-    ("model_versions", "storage_location"),
-)
 
 
 def database_of(store: Path) -> Path:
@@ -45,25 +38,6 @@ def connect(database: Path) -> sqlite3.Connection:
     return connection
 
 
-def relocate(connection: sqlite3.Connection, store: Path) -> None:
-    """MLflow keeps absolute paths. Point those of a moved or copied store at where it is now."""
-    locations = connection.execute(
-        "SELECT artifact_location FROM experiments JOIN experiment_tags USING (experiment_id) "
-        "WHERE key = ?",
-        [STUDY_ID],
-    )
-    here = f"{store.as_uri()}/artifacts/"
-    before = {location.rpartition("/")[0] + "/" for (location,) in locations} - {here}
-    with connection:
-        for old in before:
-            for table, column in LOCATIONS:
-                connection.execute(
-                    f"UPDATE {table} SET {column} = :here || substr({column}, length(:old) + 1) "
-                    f"WHERE instr({column}, :old) = 1",
-                    {"here": here, "old": old},
-                )
-
-
 def snapshot(scratch: Path) -> str:
     """The text that `SNAPSHOT` should have for the installed MLflow."""
     _migrate(scratch)
@@ -83,9 +57,8 @@ def _make(database: Path) -> None:
     with FileLock(database.with_name(f".{database.name}.lock")):
         if _is_made(database):
             return
-        for abandoned in database.parent.glob(".*.draft*"):
-            if abandoned.name.startswith(f".{database.name}."):
-                abandoned.unlink()
+        for abandoned in database.parent.glob(f".{glob.escape(database.name)}.*.draft*"):
+            abandoned.unlink()
         script = SNAPSHOT.read_text(encoding="utf-8")
         with replacing(database) as draft:
             if script.startswith(_heading()):

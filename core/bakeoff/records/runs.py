@@ -74,6 +74,7 @@ class Translator:
         self._folder = folder
         self._line = 0
         self._metric = "score"
+        self._reason: str | None = None
         self._result: tuple[int, Event] | None = None
         self._by_key: dict[str | None, Run] = {}
         """The runs that a later event may change. The study's own has the key None."""
@@ -143,7 +144,9 @@ class Translator:
     def _on_end(self, event: Event) -> None:
         run, folder = self._touch(None), self._folder
         run.close(event, END_STATUS.get(event["state"], "FAILED"))
-        run.add(event, tags={"state": event["state"], "reason": event.get("reason")})
+        # A store keeps its tags, so the reason for an earlier failure has to be blanked.
+        self._reason = event.get("reason", self._reason and "")
+        run.add(event, tags={"reason": self._reason})
         line, result = self._result or (0, {})
         named = [folder.path / name for name in result.get("artifacts", ())]
         for path in (folder.report, folder.study_file, *named):

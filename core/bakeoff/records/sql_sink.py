@@ -55,6 +55,14 @@ TABLES = {
 }
 """Each table's columns, and what becomes of a row that is there already."""
 
+LOCATIONS = (
+    ("experiments", "artifact_location"),
+    ("runs", "artifact_uri"),
+    ("logged_models", "artifact_location"),
+    ("model_versions", "source"),
+    ("model_versions", "storage_location"),
+)
+STUDIES = "experiments JOIN experiment_tags USING (experiment_id) WHERE key = ?"
 RUNS_OF = "SELECT run_uuid FROM runs WHERE experiment_id = ?"
 Rows = dict[str, list[tuple[Any, ...]]]
 
@@ -72,11 +80,18 @@ class SqlSink(Sink):
     def attach(self, study_id: str, name: str) -> None:
         self._artifacts = artifacts_of(self._store, study_id)
         super().attach(study_id, name)
+        query = "SELECT artifact_location FROM experiments WHERE experiment_id = ?"
+        self._move(self._select(query, int(self.experiment))[0][0], self._artifacts.as_uri())
+
+    def relocate(self) -> None:
+        """MLflow keeps absolute paths. Point those of a moved or copied store at where it is."""
+        locations = self._select(f"SELECT artifact_location FROM {STUDIES}", STUDY_ID)
+        for old in {location.rpartition("/")[0] for (location,) in locations}:
+            self._move(f"{old}/", f"{artifacts_of(self._store, '').as_uri()}/")
 
     def find(self, study_id: str) -> str | None:
         found = self._select(
-            "SELECT experiment_id FROM experiments JOIN experiment_tags USING (experiment_id) "
-            "WHERE key = ? AND value = ? AND lifecycle_stage = 'active'",
+            f"SELECT experiment_id FROM {STUDIES} AND value = ? AND lifecycle_stage = 'active'",
             STUDY_ID,
             study_id,
         )
@@ -187,6 +202,15 @@ class SqlSink(Sink):
         with self._transaction() as cursor:
             for rows in doomed:
                 self._execute(cursor, f"DELETE FROM {rows}", [int(experiment)] * rows.count("?"))
+
+    def _move(self, old: str, new: str) -> None:
+        if old == new:
+            return
+        with self._transaction() as cursor:
+            for table, column in LOCATIONS:
+                change = f"{column} = ? || substr({column}, {len(old) + 1})"
+                condition = f"substr({column}, 1, {len(old)}) = ?"
+                self._execute(cursor, f"UPDATE {table} SET {change} WHERE {condition}", [new, old])
 
     def _select(self, query: str, *values: Any) -> list[Any]:
         with self._transaction() as cursor:

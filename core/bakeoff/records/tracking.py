@@ -18,7 +18,6 @@ QUIET = {
     # A request that is sent twice can make two runs. The recorder looks before it tries again.
     "MLFLOW_HTTP_REQUEST_MAX_RETRIES": "0",
 }
-"""The environment of Bakeoff's own processes that import MLflow."""
 OPENING_SECONDS = 120
 """For imports and migrations, which no server can hold up for ever."""
 DATABASE_SECONDS = 3
@@ -28,6 +27,12 @@ SCHEMA_LOCK = int.from_bytes(b"bakeoff")
 def tracking_uri() -> str | None:
     """None stands for the database in `mlruns`."""
     return os.environ.get("MLFLOW_TRACKING_URI") or None
+
+
+def quieten() -> None:
+    """Set MLflow up for a process that is Bakeoff's own, never a caller's."""
+    os.environ.update(QUIET)
+    os.environ.setdefault("MLFLOW_HTTP_REQUEST_TIMEOUT", "30")
 
 
 def scheme_of(uri: str) -> str:
@@ -52,10 +57,10 @@ def open_sink(uri: str | None, store: Path, expect: "Expect" = lambda seconds: N
     expect(OPENING_SECONDS)
     if is_sqlite(uri):
         database = local.database_of(store) if uri is None else _sqlite_file(uri)
-        connection = local.connect(database)
+        sink = SqlSink(local.connect(database), store, lambda: expect(local.BUSY_SECONDS))
         if database.resolve() == local.database_of(store).resolve():
-            local.relocate(connection, store)
-        return SqlSink(connection, store, lambda: expect(local.BUSY_SECONDS))
+            sink.relocate()
+        return sink
     assert uri
     if scheme_of(uri) == "postgresql":
         return SqlSink(_postgres(uri, expect), store, lambda: expect(DATABASE_SECONDS))
