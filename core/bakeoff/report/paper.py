@@ -1,0 +1,109 @@
+"""Writes a drawing as PDF or PNG, through Matplotlib's renderers.
+
+Shapes go straight to the renderer: an artist for each would take ten times as long.
+"""
+
+import warnings
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from matplotlib import rc_context
+from matplotlib.artist import Artist
+from matplotlib.colors import to_rgba
+from matplotlib.figure import Figure
+from matplotlib.font_manager import FontProperties, findfont, fontManager, get_font
+from matplotlib.path import Path as Outline
+from matplotlib.transforms import Affine2D
+
+from bakeoff.report.drawing import PAGE_WIDTH, WHITE, Box, Dots, Drawing, Line, Text
+
+PIXELS_PER_INCH = PAGE_WIDTH / 6.5
+POINTS = 72 / PIXELS_PER_INCH
+FACE = "DejaVu Sans"
+NARROWING = 0.89
+"""Matplotlib's own face is wider than the Helvetica for which charts are laid out."""
+
+
+def save(drawing: Drawing, path: Path, format: str) -> None:
+    figure = Figure((drawing.width / PIXELS_PER_INCH, drawing.height / PIXELS_PER_INCH), layout="none")
+    figure.add_artist(_Shapes(drawing))
+    # Publishers refuse the Type 3 fonts that are the default.
+    with rc_context({"pdf.fonttype": 42, "savefig.bbox": None}), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")
+        figure.savefig(path, format=format, dpi=300, facecolor=WHITE)
+
+
+class _Shapes(Artist):
+    def __init__(self, drawing: Drawing) -> None:
+        super().__init__()
+        self._drawing = drawing
+
+    def draw(self, renderer: Any) -> None:
+        scale = renderer.points_to_pixels(POINTS)
+        for x, y, shapes in self._drawing.placed():
+            onto = Affine2D().translate(x, y - self._drawing.height).scale(scale, -scale)
+            for shape in shapes:
+                pen = renderer.new_gc()
+                pen.set_foreground(shape.colour)
+                pen.set_linewidth(0)
+                if isinstance(shape, Text):
+                    _write(renderer, pen, onto, shape)
+                else:
+                    _paint(renderer, pen, onto, shape)
+                pen.restore()
+
+
+def _paint(renderer: Any, pen: Any, onto: Affine2D, shape: Box | Line | Dots) -> None:
+    match shape:
+        case Box(x, y, width, height, colour):
+            corners = Outline.unit_rectangle().vertices * np.array([width, height]) + (x, y)
+            renderer.draw_path(pen, Outline(corners, closed=True), onto, to_rgba(colour))
+        case Line(points, _, width, dashed):
+            pen.set_linewidth(width * POINTS)
+            pen.set_dashes(0, [4 * POINTS, 3 * POINTS] if dashed else None)
+            renderer.draw_path(pen, Outline(points), onto)
+        case Dots(points, colour, radius, opacity) if len(points):
+            pen.set_alpha(opacity)
+            size = Affine2D().scale(renderer.points_to_pixels(radius * POINTS))
+            fill = to_rgba(colour, opacity)
+            renderer.draw_markers(pen, Outline.unit_circle(), size, Outline(points), onto, fill)
+
+
+def _write(renderer: Any, pen: Any, onto: Affine2D, shape: Text) -> None:
+    if not shape.text.strip():
+        return
+    font = _font(shape.size, shape.bold, _faces(shape.text))
+    x, y = onto.transform((shape.x, shape.y))
+    if shape.anchor != "start":
+        width = renderer.get_text_width_height_descent(shape.text, font, False)[0]
+        back, turn = width / (2 if shape.anchor == "middle" else 1), np.radians(shape.angle)
+        x, y = x - back * np.cos(turn), y - back * np.sin(turn)
+    if renderer.flipy():
+        y = renderer.get_canvas_width_height()[1] - y
+    renderer.draw_text(pen, x, y, shape.text, font, shape.angle, ismath=False)
+
+
+@cache
+def _font(size: float, bold: bool, faces: tuple[str, ...]) -> FontProperties:
+    weight = "bold" if bold else "normal"
+    return FontProperties(list(faces), weight=weight, size=size * POINTS * NARROWING)
+
+
+def _faces(text: str) -> tuple[str, ...]:
+    return (FACE,) if text.isascii() else tuple(dict.fromkeys([FACE, *map(_face_with, text)]))
+
+
+@cache
+def _face_with(character: str) -> str:
+    """An installed face that has the character, if there is one."""
+    if get_font(findfont(FACE)).get_char_index(ord(character)):
+        return FACE
+    for entry in fontManager.ttflist:
+        with suppress(OSError, RuntimeError):
+            usable = entry.style == "normal" and "Last Resort" not in entry.name
+            if usable and get_font(entry.fname).get_char_index(ord(character)):
+                return entry.name
+    return FACE
