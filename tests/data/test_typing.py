@@ -78,6 +78,7 @@ def test_a_spreadsheet_column_of_floats_and_words_is_a_number():
         ([2**62, 2**62 + 1], (str(2**62), str(2**62 + 1))),
         (["1.2.10", "1.3.11", "2.1.12"], ("1.2.10", "1.3.11", "2.1.12")),
         (["May", "June"], ("June", "May")),
+        (["NA", "None"], ("NA", "None")),
     ],
 )
 def test_categories_keep_their_values(cells, levels):
@@ -100,6 +101,7 @@ def test_categories_keep_their_values(cells, levels):
         (["2024-01-02 03:00 EST", "2024-01-02T04:00"], ["2024-01-02 08:00", "2024-01-02 04:00"]),
         (["Fri, 05 Jan 2024 10:00:00 -0100", "2024-02"], ["2024-01-05 11:00", "2024-02-01"]),
         ([20240102, 20240304], ["2024-01-02", "2024-03-04"]),
+        (pd.period_range("2024-01", periods=2, freq="M"), ["2024-01-01", "2024-02-01"]),
         ([dt.date(1500, 1, 2), dt.date(9999, 12, 31)], ["1500-01-02", "9999-12-31"]),
         (
             pd.to_datetime(["2024-01-02", "2024-07-02"]).tz_localize("CET"),

@@ -129,6 +129,8 @@ def cells_of(column: pd.Series) -> Cells:
         return Cells(levels.take(pa.array(codes, mask=codes < 0)), True, order)
     if dtype.kind == "c":
         raise InputError(f"Complex data not supported: column {column.name!r} holds some.")
+    if isinstance(dtype, pd.PeriodDtype):
+        return cells_of(column.dt.to_timestamp())
     if isinstance(dtype, pd.SparseDtype):
         return cells_of(column.sparse.to_dense())
     if isinstance(dtype, np.dtype) and dtype.kind in "iuf":

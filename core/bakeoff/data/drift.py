@@ -46,12 +46,12 @@ class Drift:
 
     def _cells(self, column: Column, blank: float) -> list[str]:
         found = []
+        filled, filled_before = self.rows - blank, self.trained_rows - column.missing
         for what in ("odd", "infinite", "unseen", "bound", "contrary") if self.remarks else ():
             cells, example = self.remarks.get((column.name, what), (0, ""))
             blank -= cells if what in ("odd", "infinite", "unseen") else 0
             if cells and (what != "unseen" or self._more(cells, column.singles, SHARP / 4)):
                 found.append(wording.remark(column.name, column.kind, what, cells, example))
-        filled, filled_before = self.rows - blank, self.trained_rows - column.missing
         if self._more(blank, column.missing) or self._more(filled, filled_before, 2 * SHARP):
             found.append(
                 f"{column.name!r} is blank in {blank / self.rows:.0%} of the rows, against "

@@ -44,7 +44,7 @@ def guess(name: str, cells: Cells, settled: Settled) -> Typed:
         return _date(name, cells, settled, "dates")
     decimal = settled.decimal(name)
     plain = numbers.plain_numbers(cells, decimal)
-    if plain is not None:
+    if plain is not None and not _only_words(cells, plain):
         number = Column(name, "number", why="numbers", decimal=decimal)
         return _number_or_code(Typed(number, cells, numbers.within_range(Reading(plain))), settled)
     for attempt in (_plain_date, _written_date, _dressed_number, _measure, _clock):
@@ -53,6 +53,11 @@ def guess(name: str, cells: Cells, settled: Settled) -> Typed:
     if why := _why_text(cells):
         return _coded(name, cells, "text", why)
     return _coded(name, cells, "category", f"{len(cells.distinct.texts):,} different values")
+
+
+def _only_words(cells: Cells, values: np.ndarray) -> bool:
+    """NA and None are blanks only beside numbers."""
+    return bool(np.isnan(values[0]) and np.isnan(values).all()) and len(cells.distinct.texts) > 1
 
 
 def as_kind(name: str, cells: Cells, kind: Kind, settled: Settled) -> Typed:
