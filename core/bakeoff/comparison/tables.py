@@ -17,7 +17,7 @@ from bakeoff.data.column import KINDS
 from bakeoff.report.text import Grid, parameters, score, seconds
 
 MOST_ACROSS = 8
-HOLM = f"Two families differ at the {ALPHA:.0%} level where p_holm is under {ALPHA}."
+HOLM = f"Two families differ at the {ALPHA:.0%} level where p holm is under {ALPHA}."
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,7 +36,8 @@ class Table:
             return self.shown
         columns = [[_cell(name, v) for v in values.tolist()] for name, values in self.frame.items()]
         numeric = [dtype.kind in "iuf" for dtype in self.frame.dtypes]
-        return Grid(list(self.frame.columns), list(zip(*columns, strict=True)), numeric)
+        header = [name.replace("_", " ") for name in self.frame.columns]
+        return Grid(header, list(zip(*columns, strict=True)), numeric)
 
 
 def tables(found: Statistics) -> dict[str, Table]:

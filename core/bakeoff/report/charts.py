@@ -29,7 +29,7 @@ def room_for(names: Sequence[str], most: float, size: float = FONT) -> float:
 def bars(items: Sequence[Bar], width: float, axis: Axis, pitch: float = 20) -> Drawing:
     """Level bars from zero, each with its name on the left and its note on the right."""
     size, bottom = min(FONT, pitch - 3), pitch * len(items) + 2
-    room = room_for([bar.name for bar in items], 0.38 * width, size)
+    room = room_for([bar.name for bar in items], 0.48 * width, size)
     notes = room_for([bar.note for bar in items if isfinite(bar.value)], width, size)
     left, right = room + 8, width - notes - 10
     drawing = Drawing(width, bottom + (38 if axis.title else 20))
@@ -82,11 +82,12 @@ def matrix(
     largest: tuple[float, float],
 ) -> Drawing:
     """Shaded cells of at most the `largest` size. Where a strength is NaN, the cell is bare."""
-    room = room_for(down, 0.24 * width, TICK_FONT)
+    most = min(0.4 * width, 170)
+    room = room_for(down, min(most, max(width - 21 * len(across), 0.2 * width)), TICK_FONT)
     wide = min((width - room - 8) / len(across), largest[0])
     high = min(largest[1], max(wide, 12))
     size = min(TICK_FONT, wide + 1)
-    longest = room_for(across, 0.3 * width, size)
+    longest = room_for(across, most, size)
     upright = longest > wide - 4
     left, top = room + 6, longest + 8 if upright else 18
     drawing = Drawing(width, top + high * len(down) + 2)

@@ -94,7 +94,7 @@ def _page(found: Statistics, name: str, tabled: Mapping[str, Table], drawn: Topi
         "Verdict": [Words([lead], "lead"), Words(rest), Words([results.protocol], "small")],
         "Notes": [Words(results.notes)] if results.notes else [],
         "Ranks": [*drawings("ranks"), *shown("ranks")],
-        "Scores": [*shown(own), *drawings("scores"), *folded("The other metrics", *others)],
+        "Scores": [*shown(own), *drawings("scores", most_open=3), *folded("The other metrics", *others)],
         "Without a score": shown("failures"),
         "Tests": [*shown("friedman", "best"), *folded("Every pair of families", pairwise)],
         "Time": [*drawings("time"), *folded("Seconds to fit and to predict", *TIMES)],

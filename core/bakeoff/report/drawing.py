@@ -18,7 +18,7 @@ COLOURS = (
 )
 """The first six are Okabe and Ito's, which people with colour blindness can tell apart."""
 BLUE = COLOURS[0]
-FONT = 11.0
+FONT, GAP = 11.0, 16
 PAGE_WIDTH, PAGE_HEIGHT = 720, 1000
 
 Anchor = Literal["start", "middle", "end"]
@@ -109,7 +109,7 @@ class Drawing:
             yield from part.placed(x + left, y + top)
 
 
-def arranged(panels: Sequence[Drawing], across: int = 1, gap: float = 10) -> Drawing:
+def arranged(panels: Sequence[Drawing], across: int = 1, gap: float = GAP) -> Drawing:
     """Panels in rows, as one drawing."""
     step = max(panel.width for panel in panels) + gap
     whole = Drawing(step * min(across, len(panels)) - gap, -gap)
@@ -118,6 +118,10 @@ def arranged(panels: Sequence[Drawing], across: int = 1, gap: float = 10) -> Dra
         whole.parts += [(step * i, whole.height + gap, panel) for i, panel in enumerate(row)]
         whole.height += gap + max(panel.height for panel in row)
     return whole
+
+
+def panel_width(across: int) -> float:
+    return (PAGE_WIDTH + GAP) / across - GAP
 
 
 def pages(panels: Sequence[Drawing], across: int) -> list[Drawing]:

@@ -1,11 +1,12 @@
 """Writes a drawing as PDF or PNG, through Matplotlib's renderers.
 
-Shapes go straight to the renderer: an artist for each would take ten times as long.
+Shapes go straight to the renderer, which is much quicker than an artist for each. Text is drawn as
+outlines: publishers refuse Type 3 fonts, and embedding others takes longer than all the drawing.
 """
 
 import warnings
 from contextlib import suppress
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -16,9 +17,10 @@ from matplotlib.colors import to_rgba
 from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties, findfont, fontManager, get_font
 from matplotlib.path import Path as Outline
+from matplotlib.textpath import text_to_path
 from matplotlib.transforms import Affine2D
 
-from bakeoff.report.drawing import PAGE_WIDTH, WHITE, Box, Dots, Drawing, Line, Text
+from bakeoff.report.drawing import PAGE_WIDTH, WHITE, Box, Dots, Drawing, Line, Shape, Text
 
 PIXELS_PER_INCH = PAGE_WIDTH / 6.5
 POINTS = 72 / PIXELS_PER_INCH
@@ -30,8 +32,7 @@ NARROWING = 0.89
 def save(drawing: Drawing, path: Path, format: str) -> None:
     figure = Figure((drawing.width / PIXELS_PER_INCH, drawing.height / PIXELS_PER_INCH), layout="none")
     figure.add_artist(_Shapes(drawing))
-    # Publishers refuse the Type 3 fonts that are the default.
-    with rc_context({"pdf.fonttype": 42, "savefig.bbox": None}), warnings.catch_warnings():
+    with rc_context({"savefig.bbox": None}), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")
         figure.savefig(path, format=format, dpi=300, facecolor=WHITE)
 
@@ -49,14 +50,11 @@ class _Shapes(Artist):
                 pen = renderer.new_gc()
                 pen.set_foreground(shape.colour)
                 pen.set_linewidth(0)
-                if isinstance(shape, Text):
-                    _write(renderer, pen, onto, shape)
-                else:
-                    _paint(renderer, pen, onto, shape)
+                _paint(renderer, pen, onto, shape)
                 pen.restore()
 
 
-def _paint(renderer: Any, pen: Any, onto: Affine2D, shape: Box | Line | Dots) -> None:
+def _paint(renderer: Any, pen: Any, onto: Affine2D, shape: Shape) -> None:
     match shape:
         case Box(x, y, width, height, colour):
             corners = Outline.unit_rectangle().vertices * np.array([width, height]) + (x, y)
@@ -70,26 +68,21 @@ def _paint(renderer: Any, pen: Any, onto: Affine2D, shape: Box | Line | Dots) ->
             size = Affine2D().scale(renderer.points_to_pixels(radius * POINTS))
             fill = to_rgba(colour, opacity)
             renderer.draw_markers(pen, Outline.unit_circle(), size, Outline(points), onto, fill)
+        case Text(x, y, text, size, colour, anchor, bold, angle) if text.strip():
+            letters, width = _lettering(text, bold)
+            back = width * {"start": 0, "middle": 0.5, "end": 1}[anchor]
+            place = Affine2D().translate(-back, 0).rotate_deg(angle).scale(size, -size)
+            pen.set_snap(False)
+            renderer.draw_path(pen, letters, place.translate(x, y) + onto, to_rgba(colour))
 
 
-def _write(renderer: Any, pen: Any, onto: Affine2D, shape: Text) -> None:
-    if not shape.text.strip():
-        return
-    font = _font(shape.size, shape.bold, _faces(shape.text))
-    x, y = onto.transform((shape.x, shape.y))
-    if shape.anchor != "start":
-        width = renderer.get_text_width_height_descent(shape.text, font, False)[0]
-        back, turn = width / (2 if shape.anchor == "middle" else 1), np.radians(shape.angle)
-        x, y = x - back * np.cos(turn), y - back * np.sin(turn)
-    if renderer.flipy():
-        y = renderer.get_canvas_width_height()[1] - y
-    renderer.draw_text(pen, x, y, shape.text, font, shape.angle, ismath=False)
-
-
-@cache
-def _font(size: float, bold: bool, faces: tuple[str, ...]) -> FontProperties:
-    weight = "bold" if bold else "normal"
-    return FontProperties(list(faces), weight=weight, size=size * POINTS * NARROWING)
+@lru_cache(4096)
+def _lettering(text: str, bold: bool) -> tuple[Outline, float]:
+    """The outlines of a text of size 1, and its width."""
+    font = FontProperties(list(_faces(text)), weight="bold" if bold else "normal")
+    points, codes = text_to_path.get_text_path(font, text, ismath=False)
+    points = np.reshape(points, (-1, 2)) * (NARROWING / text_to_path.FONT_SCALE)
+    return Outline(points, codes or None), float(points[:, 0].max(initial=0))
 
 
 def _faces(text: str) -> tuple[str, ...]:

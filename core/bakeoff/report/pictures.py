@@ -11,12 +11,10 @@ from bakeoff.comparison import growth
 from bakeoff.comparison.results import Results, Scatter
 from bakeoff.comparison.statistics import Statistics
 from bakeoff.report import charts, ranking_charts
-from bakeoff.report.axes import Axis, Plot
-from bakeoff.report.drawing import COLOURS, PAGE_WIDTH, Drawing, arranged, colour_of, pages, titled
+from bakeoff.report.axes import TICK_FONT, Axis, Plot
+from bakeoff.report.drawing import COLOURS, GAP, PAGE_WIDTH, Drawing, arranged, colour_of, pages, panel_width, titled
 from bakeoff.report.page import Picture
 
-MOST_CELLS = 2_700
-"""In one table's confusion matrices. With many classes, only the best families are drawn."""
 MOST_POINTS = 5_000
 
 Named = Iterator[tuple[str, Picture]]
@@ -44,14 +42,14 @@ def _ranks(found: Statistics) -> Named:
 
 def _scores(found: Statistics) -> Named:
     metric = found.results.metric
+    if found.ranks:
+        caption = "The darker a cell, the better its rank on that table. n/a: there is no score."
+        yield "heat_map", Picture(f"Heat map of {metric}", caption, ranking_charts.heat_map(found))
     for stem, name in {"accuracy": "accuracy", "score": metric}.items():
         repeated = stem == "score" and metric == "accuracy"
         if not repeated and name in found.metrics and found.scores[name].notna().any():
             caption = "Means over the splits. Error bars reach one standard deviation each way."
-            yield from _paged(stem, f"{name} by table", caption, ranking_charts.score_bars(found, name))
-    if found.ranks:
-        caption = "The darker a cell, the better its rank on that table. n/a: there is no score."
-        yield "heat_map", Picture(f"Heat map of {metric}", caption, ranking_charts.heat_map(found))
+            yield from _paged(stem, f"Mean {name} by table", caption, ranking_charts.score_bars(found, name))
 
 
 def _time(found: Statistics) -> Named:
@@ -68,24 +66,26 @@ def _scaling(found: Statistics) -> Named:
     stems = _stems(found.results)
     exponents = growth.exponents(found.results).set_index(["dataset", "classifier"])
     for table, curves in growth.curves(found.results).groupby("dataset", sort=False):
-        drawing = _curves(curves, "score", Axis.over(found.results.metric, curves["score"]), {})
+        drawing = _curves(found, curves, "score", Axis.over(found.results.metric, curves["score"]), {})
         caption = "The mean score on test rows, by the rows trained on."
         yield f"learning_{stems[table]}", Picture(f"Learning curves: {table}", caption, drawing)
         for step in ("fit", "predict"):
             axis = Axis.logarithmic(f"seconds to {step}", curves[f"{step}_seconds"])
             powers = exponents.loc[table, f"{step}_exponent"].dropna().to_dict()
-            drawing = _curves(curves, f"{step}_seconds", axis, powers)
+            drawing = _curves(found, curves, f"{step}_seconds", axis, powers)
             caption = "In brackets, the exponent of growth: 1 is linear and 2 quadratic."
             yield f"{step}_time_{stems[table]}", Picture(f"Time to {step}: {table}", caption, drawing)
 
 
-def _curves(curves: pd.DataFrame, measure: str, axis: Axis, powers: dict[str, float]) -> Drawing:
+def _curves(found: Statistics, curves: pd.DataFrame, measure: str, axis: Axis, powers: dict[str, float]) -> Drawing:
     by_family = dict(list(curves.groupby("classifier")))
     names = [f"{name} ({powers[name]:.1f})" if name in powers else name for name in by_family]
     rows = Axis.logarithmic("training rows", curves["rows"])
     height, spare = max(280, 14 * len(names) + 60), charts.room_for(names, 170) + 32
     plot, ends = Plot(PAGE_WIDTH, height, rows, axis, spare), []
-    for index, (name, curve) in enumerate(zip(names, by_family.values(), strict=True)):
+    order = list(dict.fromkeys([*found.classifiers, *by_family]))
+    for name, (family, curve) in zip(names, by_family.items(), strict=True):
+        index = order.index(family)
         if len(points := plot.at(*curve[["rows", measure]].dropna().to_numpy(float).T)):
             plot.line(points, colour_of(index), 1.6, dashed=index // len(COLOURS) % 2 == 1)
             plot.dots(points, colour_of(index), 2.5)
@@ -105,11 +105,12 @@ def _confusions(found: Statistics) -> Named:
         if not pairs:
             continue
         classes = list(facts.class_counts)
-        across = 4 if len(classes) <= 3 else 3 if len(classes) <= 6 else 2 if len(classes) <= 13 else 1
-        most = MOST_CELLS // min(len(classes), charts.MOST_CLASSES) ** 2
-        shown = pairs[: min(most, 2 * across**2)]
+        names = charts.room_for(classes, 110, TICK_FONT)
+        least = max(2.5 * names, names + 30 * len(classes)) + 24
+        across = min(max(int((PAGE_WIDTH + GAP) // (least + GAP)), 1), 4)
+        shown = pairs[: 2 * across**2]
         across = ceil(len(shown) / ceil(len(shown) / across))
-        width = min((PAGE_WIDTH + 10) / across - 10, 120 + 50 * len(classes))
+        width = min(panel_width(across), 2 * least)
         panels = [
             titled(pair[1], charts.confusion(np.asarray(results.confusions[pair]), classes, width))
             for pair in shown
@@ -123,7 +124,7 @@ def _confusions(found: Statistics) -> Named:
 def _data(results: Results) -> Named:
     across = 2 if len(results.datasets) in (1, 2, 4) else 3
     panels = [
-        titled(table, charts.class_counts(facts.class_counts, (PAGE_WIDTH + 10) / across - 10))
+        titled(table, charts.class_counts(facts.class_counts, panel_width(across)))
         for table, facts in results.datasets.items()
     ]
     if panels:

@@ -18,10 +18,12 @@ from bakeoff.report.drawing import (
     Drawing,
     colour_of,
     pages,
+    panel_width,
     titled,
 )
 
 BARS_IN_A_ROW = 54
+PALE = "#7db7dd"
 
 
 def score_bars(found: Statistics, metric: str) -> list[Drawing]:
@@ -32,10 +34,11 @@ def score_bars(found: Statistics, metric: str) -> list[Drawing]:
     axis = Axis.over(metric, [0, *np.ravel([mean, mean - spread, mean + spread])], most=5)
     if axis.low == 0 and np.nanmax(mean) <= 1 < axis.high and found.sign(metric) > 0:
         axis = unit_axis(metric)
+    colours = {name: colour_of(index) for index, name in enumerate(families)}
     groups = {
         table: [
-            charts.Bar(family, value, _note(found, table, family, value), error, colour_of(index))
-            for index, (family, value, error) in enumerate(zip(families, *row, strict=True))
+            charts.Bar(family, value, _note(found, table, family, value), error, colours[family])
+            for family, value, error in zip(families, *row, strict=True)
         ]
         for table, *row in zip(means.index, mean, spread, strict=True)
     }
@@ -43,9 +46,9 @@ def score_bars(found: Statistics, metric: str) -> list[Drawing]:
     if len(families) <= len(COLOURS) and len(groups) > 1:
         return _grouped_pages(groups, families, axis)
     across = min(len(groups), 3)
-    width, pitch = min((PAGE_WIDTH + 10) / across - 10, 520), 20 if across == 1 else 12
+    width, pitch = min(panel_width(across), 520), 20 if across == 1 else 12
     panels = [
-        titled(table, charts.bars([bar._replace(colour="#7db7dd") for bar in bars], width, axis, pitch))
+        titled(table, charts.bars([bar._replace(colour=PALE) for bar in bars], width, axis, pitch))
         for table, bars in groups.items()
     ]
     return pages(panels, across)
@@ -93,8 +96,8 @@ def heat_map(found: Statistics) -> Drawing:
         for row in means.to_numpy().tolist()
     ]
     tables, families = list(means.index), list(means.columns)
-    width = min(PAGE_WIDTH, max(110 * len(families) + charts.room_for(tables, 170) + 10, 360))
-    size = 110, 26 if len(tables) <= 15 else 18
+    width = min(PAGE_WIDTH, max(150 * len(families) + charts.room_for(tables, 170) + 10, 360))
+    size = 150, 26 if len(tables) <= 15 else 18
     return charts.matrix(tables, families, texts, strengths, width, size)
 
 

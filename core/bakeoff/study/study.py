@@ -94,6 +94,11 @@ class Study:
         outcome = self.estimate if self.last("result") else self.recorded_state
         return f"<Study {self.name}: {outcome}>"
 
+    def _repr_html_(self) -> str:
+        from bakeoff.report.study import page
+
+        return page(self).fragment()
+
 
 def open_study(name: str) -> Study:
     """A study of `./mlruns`, by name."""
