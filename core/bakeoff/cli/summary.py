@@ -54,9 +54,7 @@ def _print(summary: dict[str, Any]) -> None:
         say(f"Not tried ({why}): {', '.join(names)}")
     say(f"\nExpect on new rows: {describe_estimate(summary['estimate'])}")
     print_scores(summary["scores"], summary["positive"], summary["threshold"])
-    say(
-        f"  From {summary['trials']} trials on {summary['validation']}, in {summary['seconds']:.1f} s."
-    )
+    say("  From {trials} trials on {validation}, in {seconds:.1f} s.".format_map(summary))
     if test := summary["test"]:
         say(f"\nOn the {test['rows']:,} test rows: {describe_estimate(test['estimate'])}")
         print_scores(test["scores"], summary["positive"], summary["threshold"])

@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from os import PathLike
 from typing import Any
 
@@ -39,7 +39,8 @@ class Member:
 
     @classmethod
     def from_json(cls, fields: dict[str, Any]) -> "Member":
-        return cls(**fields | {"pipelines": tuple(map(Pipeline.from_json, fields["pipelines"]))})
+        pipelines = tuple(map(Pipeline.from_json, fields["pipelines"]))
+        return replace(cls(**fields), pipelines=pipelines)
 
 
 @dataclass(repr=False, eq=False)

@@ -1,7 +1,7 @@
 """One fitted chain of preprocessors and its estimator: how it is stored, and how it predicts."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -62,7 +62,7 @@ class Pipeline:
             )
             for step in fields["steps"]
         )
-        return cls(**fields | {"steps": steps, "classes": tuple(fields["classes"])})
+        return replace(cls(**fields), steps=steps, classes=tuple(fields["classes"]))
 
 
 def as_matrix(output: Any) -> Any:

@@ -64,7 +64,7 @@ class Layout:
         return np.searchsorted(self.scored, fold.test)
 
     def repeat(self, number: int) -> tuple[Fold, ...]:
-        """Other folds over the same rows. A holdout, or splits by time, can only stay as they are."""
+        """Other folds over the same rows. A holdout, or splits by time, stay as they are."""
         rows = self.table.rows
         if number == 0 or len(self.scored) < len(rows):
             return self.folds

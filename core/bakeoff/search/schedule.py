@@ -103,7 +103,7 @@ class Schedule:
         standing, skip = self.standings[family.label], family.classifier.skip
         try:
             standing.passed_over = skip(self._task) if skip else None
-            starts = family.starts(self._task) if tuned else [(0, family.defaults())]
+            starts = family.starts(self._task) if tuned else [(0.0, family.defaults())]
         except Exception as error:
             standing.passed_over = reason_for(error)
         if standing.passed_over:

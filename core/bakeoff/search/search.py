@@ -152,7 +152,7 @@ class Search:
             plan.job((self.name, number, index), layout.table.id, fold, layout.seed, **options)
             for index, fold in enumerate(running.folds)
         ]
-        # A family of unknown cost might hang, so one fold goes ahead before it may take all workers.
+        # A family of unknown cost might hang, so one fold goes ahead of the others.
         proven = self.schedule.standings[plan.family.label].succeeded
         if self.rules.clocked and not proven and not plan.family.classifier.cost:
             jobs, running.held_back = jobs[:1], jobs[1:]
@@ -164,7 +164,7 @@ class Search:
         slots = [layout.slots(fold) for fold in running.folds]
         raw = np.empty((rows.classes, len(rows)), np.float32)
         for slot, result in zip(slots, results, strict=True):
-            raw[:, slot] = np.transpose(result.probabilities)
+            raw[:, slot] = np.asarray(result.probabilities).T
         calibration, calibrated, part_losses = assess(raw, layout)
         # A blend will calibrate its members. A model that stands alone is taken as it is.
         as_it_is = not self.rules.blending and results[0].calibrated

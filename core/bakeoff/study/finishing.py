@@ -15,6 +15,7 @@ from bakeoff.model import file
 from bakeoff.model.model import Member, Model
 from bakeoff.records.atomic import replacing
 from bakeoff.records.store import StudyFolder
+from bakeoff.report.study import write_report
 from bakeoff.scoring.estimate import cross_decide, estimate
 from bakeoff.search.candidates import Candidate
 from bakeoff.search.search import Search
@@ -23,6 +24,7 @@ from bakeoff.study.api import Crew
 from bakeoff.study.retraining import retrain, with_pipeline
 from bakeoff.study.settings import Settings
 from bakeoff.study.stash import Stash
+from bakeoff.study.study import Study
 from bakeoff.study.testing import score_on
 
 if TYPE_CHECKING:
@@ -78,7 +80,8 @@ class Finish:
         headline = estimate(objective, rows, probabilities, predicted, layout.prior, layout.seed)
         model.about["estimate"] = headline.to_json()
         self._save(model, y=rows.y, probabilities=probabilities, predicted=predicted)
-        test = self._inputs.test and score_on(model, self._inputs.test, objective, dataset)
+        unseen = self._inputs.test
+        test = None if unseen is None else score_on(model, unseen, objective, dataset)
 
         notes = [*dataset.notes, *notes, *self._crew.executor.notes, *installed().problems]
         notes += self._timing_notes(interrupted)
@@ -91,6 +94,7 @@ class Finish:
 
     def write_documents(self) -> None:
         """Write what is made from the journal: the report, and the file that runs it again."""
+        write_report(Study(self._folder))
 
     def why_no_model(self, interrupted: bool) -> str:
         if interrupted:
@@ -144,9 +148,10 @@ class Finish:
 
     def _save(self, model: Model, **scored: Any) -> None:
         file.save(model, self._folder.model)
-        weight = self._search.layout.truth.rows.weight
+        if (weight := self._search.layout.truth.rows.weight) is not None:
+            scored["weight"] = weight
         with replacing(self._folder.scored, durable=False) as draft, draft.open("wb") as stream:
-            np.savez(stream, **scored, **({} if weight is None else {"weight": weight}))
+            np.savez(stream, **scored)
         if self._settings.out is not None:
             with replacing(Path(self._settings.out)) as draft:
                 shutil.copyfile(self._folder.model, draft)

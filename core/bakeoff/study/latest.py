@@ -22,7 +22,8 @@ class LatestRows:
 
     def __init__(self, dataset: Dataset, search: Search) -> None:
         self._search = search
-        self._column, self._times = dataset.latest or (None, None)
+        self._column = dataset.latest[0] if dataset.latest else None
+        self._times = dataset.latest[1] if dataset.latest else None
         self._asked: tuple[Candidate, Fold] | None = None
         self.pending = False
         self.outcome: dict[str, Any] | None = None
@@ -73,9 +74,9 @@ class LatestRows:
         if not (found := self.outcome):
             return [f"The latest rows by {self._column} could not be scored apart. {advice}"]
         return [
-            f"On the latest {found['rows']:,} rows by {self._column}, {found['classifier']} trained "
-            f"on the earlier ones has {self._search.objective.name} {found['score']:.4f}, against "
-            f"{found['out_of_fold']:.4f} on random splits. {advice}"
+            f"On the latest {found['rows']:,} rows by {self._column}, {found['classifier']} "
+            f"trained on the earlier ones has {self._search.objective.name} {found['score']:.4f}, "
+            f"against {found['out_of_fold']:.4f} on random splits. {advice}"
         ]
 
     def _fold(self, times: np.ndarray) -> Fold | None:

@@ -1,6 +1,6 @@
 """Settings as the journal holds them."""
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
@@ -29,7 +29,7 @@ def settings_to_json(settings: Settings) -> dict[str, Any]:
 
 def settings_from_json(stored: dict[str, Any]) -> Settings:
     entries = stored["classifiers"]
-    return Settings(**stored | {"classifiers": entries and [entry_from_json(e) for e in entries]})
+    return replace(Settings(**stored), classifiers=entries and list(map(entry_from_json, entries)))
 
 
 def entry_to_json(entry: Any) -> str | dict[str, Any]:
@@ -55,7 +55,7 @@ def entry_from_json(stored: str | dict[str, Any]) -> str | Variant:
         name: DIMENSIONS[each["type"]](**{k: v for k, v in each.items() if k != "type"})
         for name, each in stored["space"].items()
     }
-    return Variant(**stored | {"space": space})
+    return replace(Variant(**stored), space=space)
 
 
 def _dimension_to_json(dimension: Dimension) -> dict[str, Any]:

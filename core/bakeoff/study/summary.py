@@ -81,7 +81,7 @@ def leaderboard(search: Search) -> list[dict[str, Any]]:
 
 
 def failures(search: Search) -> list[dict[str, Any]]:
-    """Each distinct reason for which a family's trials failed, or for which a named one had none."""
+    """Each distinct reason why a family's trials failed, or why a named family had none."""
     in_order = sorted(search.trials, key=lambda trial: trial.number)
     counts = Counter((trial.family, trial.reason) for trial in in_order if trial.failed)
     for label, standing in search.schedule.standings.items():

@@ -11,7 +11,7 @@ REPORT_EVERY = 4
 
 
 def boost(
-    add_round: Callable[[int], bool],
+    add_round: Callable[[int], bool | None],
     validate: Callable[[], Any],
     watch: Watch | None,
     rounds: int,
@@ -19,13 +19,14 @@ def boost(
 ) -> int:
     """Boost until the rounds, the time or the patience run out. Returns the rounds to keep.
 
-    `add_round` says whether no further split is possible.
+    `add_round` returns True if no further split is possible.
     """
     best = 0
     for done in range(1, rounds + 1):
         # Saving takes time in step with the rounds.
         last = add_round(done - 1) or done == rounds or (watch is not None and watch.used() >= 0.95)
-        if watch is None or watch.X is None or (last or done % REPORT_EVERY == 0) and watch.report(as_probabilities(validate())):
+        due = last or done % REPORT_EVERY == 0
+        if watch is None or watch.X is None or (due and watch.report(as_probabilities(validate()))):
             best = done
         if last or done - best > max(1.5 / learning_rate, 0.15 * best, 3 * REPORT_EVERY):
             break

@@ -13,7 +13,7 @@ CELL_ROWS = 2000
 def build(params: Params, task: Task) -> Any:
     from bakeoff.plugins.classifiers.kernel_ridge.estimator import KernelRidgeClassifier
 
-    return KernelRidgeClassifier(**{"cell_rows": CELL_ROWS, "random_state": task.seed} | params)
+    return KernelRidgeClassifier(cell_rows=CELL_ROWS, random_state=task.seed).set_params(**params)
 
 
 def cost(params: Params, task: Task) -> float:

@@ -30,7 +30,7 @@ class XGBoost(ClassifierMixin, BaseEstimator):
         cached = [training] + ([] if rows is None else [xgboost.DMatrix(rows)])
         booster = xgboost.Booster(settings, cached)
         best = boost(
-            lambda number: bool(booster.update(training, number)),
+            lambda number: booster.update(training, number),
             lambda: booster.predict(cached[-1], validate_features=False),
             watch,
             rounds,

@@ -1,4 +1,4 @@
-"""A beam search for crosses whose leave-one-out cell means explain an additive model's residuals."""
+"""A beam search for crosses whose leave-one-out means explain an additive model's residuals."""
 
 from collections.abc import Callable, Sequence
 from itertools import combinations

@@ -46,7 +46,7 @@ def bakeoff_preprocessors() -> list[Preprocessor]:
             "target_many",
             build_many_levels,
             keeps=True,
-            description=f"Adds the same for categories with over {MANY_LEVELS} levels, and keeps all",
+            description=f"Adds a target encoding of each category with over {MANY_LEVELS} levels",
             **common,
         ),
     ]

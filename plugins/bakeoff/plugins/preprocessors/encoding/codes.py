@@ -52,5 +52,7 @@ class OneHot(TransformerMixin, BaseEstimator):
             Feature(
                 f"{column.name} {f'= {column.levels[slot - 1]}' if slot else 'is blank'}", "flag"
             )
-            for column, slot in zip((columns[i] for i in self.column_), self.slot_, strict=True)
+            for column, slot in zip(
+                (columns[i] for i in self.column_.tolist()), self.slot_, strict=True
+            )
         ]

@@ -35,4 +35,5 @@ class Filler(TransformerMixin, BaseEstimator):
         return np.hstack([filled, blank[:, self.flagged_]]) if len(self.flagged_) else filled
 
     def describe(self, columns: Sequence[Feature]) -> list[Feature]:
-        return [*columns, *(Feature(f"{columns[i].name} is blank", "flag") for i in self.flagged_)]
+        flagged = (columns[index] for index in self.flagged_.tolist())
+        return [*columns, *(Feature(f"{column.name} is blank", "flag") for column in flagged)]
