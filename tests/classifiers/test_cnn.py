@@ -1,10 +1,13 @@
+import sys
+
 import numpy as np
 import pytest
 from sklearn.datasets import load_digits
 from sklearn.linear_model import LogisticRegression
 from sklearn.utils.estimator_checks import check_estimator
 
-from families import fitted, reloaded
+from bakeoff import InputError
+from families import family, fitted, reloaded
 
 pytest.importorskip("torch")
 
@@ -46,3 +49,9 @@ def test_it_passes_scikit_learns_checks():
         expected_failed_checks={"check_sample_weight_equivalence_on_dense_data": reason},
         on_skip=None,
     )
+
+
+def test_loading_without_pytorch_says_how_to_install_it(monkeypatch):
+    monkeypatch.setitem(sys.modules, "torch", None)
+    with pytest.raises(InputError, match="pip install torch"):
+        family("cnn").load(b"")

@@ -62,7 +62,7 @@ def _draw(dimension: Dimension, turn: int, rng: np.random.Generator) -> object:
 
 def _block(kind: Kind, hint: np.ndarray, rng: np.random.Generator) -> Block:
     values = _values(kind, hint, rng)
-    levels = tuple("abcdefg") if kind == "category" else ()
+    levels = tuple("abcdef") if kind == "category" else ()
     # Some engines refuse names like these.
     names = [f'{kind} [{index}]: <"é">' for index in range(values.shape[1])]
     return Block(values, tuple(Feature(name, kind, levels) for name in names))
@@ -70,8 +70,8 @@ def _block(kind: Kind, hint: np.ndarray, rng: np.random.Generator) -> Block:
 
 def _values(kind: Kind, hint: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     if kind == "category":
-        codes = np.column_stack([hint, rng.integers(6, size=ROWS)]).astype(float)
-        codes[TEST[1], 1] = 6  # A level that no training row has.
+        codes = np.column_stack([hint, rng.integers(5, size=ROWS)]).astype(float)
+        codes[TEST[1], 1] = 5  # A level that no training row has.
         return codes
     if kind == "flag":
         return np.column_stack([hint % 2, rng.integers(2, size=ROWS)]).astype(float)

@@ -5,6 +5,7 @@ from typing import Any
 from bakeoff import Classifier, Float, Int, Start, Task, Watch, hookimpl
 from bakeoff.contract.space import Params
 from bakeoff.plugins.classifiers._size import outputs, rows_within_memory, width
+from bakeoff.plugins.classifiers.cart import CHAINS
 
 
 def build(params: Params, task: Task) -> Any:
@@ -47,7 +48,7 @@ def load(data: bytes) -> Any:
 
 def cost(params: Params, task: Task) -> float:
     trees = params.get("n_estimators", 100) * outputs(task)
-    cells = task.rows * params.get("subsample", 1) * width(task)
+    cells = task.rows * params.get("subsample", 1) * width(task, one_hot=False)
     return trees * (4e-4 + 3e-8 * cells * (params.get("max_depth", 3) or 20))
 
 
@@ -66,7 +67,7 @@ def bakeoff_classifiers() -> list[Classifier]:
                 "subsample": Float(0.4, 1.0, default=1.0),
                 "max_features": Float(0.1, 1.0, default=1.0),
             },
-            preprocessors=("impute+one_hot", "impute+target"),
+            preprocessors=CHAINS,
             starts=(Start(order=70),),
             cost=cost,
             max_rows=rows_within_memory,

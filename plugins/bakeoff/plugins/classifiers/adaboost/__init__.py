@@ -6,6 +6,7 @@ from bakeoff import Classifier, Float, Int, Start, Task, Watch, hookimpl
 from bakeoff.contract.space import Params
 from bakeoff.plugins.classifiers._delegation import to_bytes
 from bakeoff.plugins.classifiers._size import rows_within_memory, width
+from bakeoff.plugins.classifiers.cart import CHAINS
 
 BOOSTING_PARAMETERS = ("n_estimators", "learning_rate", "random_state")
 """Every other parameter is the tree's."""
@@ -33,7 +34,9 @@ def load(data: bytes) -> Any:
 
 def cost(params: Params, task: Task) -> float:
     levels = min(params.get("max_depth", 1) or 15, 15)
-    return params.get("n_estimators", 50) * (1e-3 + 2e-8 * task.rows * width(task) * levels)
+    return params.get("n_estimators", 50) * (
+        1e-3 + 4e-8 * task.rows * width(task, one_hot=False) * levels
+    )
 
 
 @hookimpl
@@ -49,7 +52,7 @@ def bakeoff_classifiers() -> list[Classifier]:
                 "max_depth": Int(1, 12, default=1, log=True),
                 "min_samples_leaf": Int(1, 20, default=1, log=True),
             },
-            preprocessors=("impute+one_hot", "impute+target"),
+            preprocessors=CHAINS,
             starts=(Start(order=80),),
             cost=cost,
             max_rows=rows_within_memory,

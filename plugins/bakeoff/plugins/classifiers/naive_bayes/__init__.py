@@ -28,6 +28,6 @@ def bakeoff_classifiers() -> list[Classifier]:
             preprocessors=("", "impute+quantile"),
             sparse=True,
             starts=(Start(order=56),),
-            cost=lambda params, task: 0.003 + 6e-8 * task.rows * width(task, one_hot=False),
+            cost=lambda params, task: 0.003 + 2e-7 * task.rows * width(task, one_hot=False),
         )
     ]
