@@ -1,17 +1,17 @@
 """Helper processes that the user's script knows nothing of, and that end with their parent."""
 
-import ctypes
+import fcntl
 import os
 import signal
 import subprocess
 import sys
 import threading
 import time
+import weakref
 from collections.abc import Sequence
 from typing import Any
 
 THREAD_POOLS = ("OMP", "OPENBLAS", "MKL", "NUMBA", "NUMEXPR", "BLIS")
-PR_SET_PDEATHSIG = 1
 
 
 def launch(module: str, *arguments: object, descriptors: Sequence[int] = (), **streams: Any) -> Any:
@@ -24,13 +24,22 @@ def launch(module: str, *arguments: object, descriptors: Sequence[int] = (), **s
     environment["VECLIB_MAXIMUM_THREADS"] = "1"
     environment["PYTHONPATH"] = os.pathsep.join(os.path.abspath(path) for path in sys.path)
     environment["BAKEOFF_PARENT"] = str(os.getpid())
-    return subprocess.Popen(
-        [sys.executable, "-P", "-m", module, *map(str, arguments)],
-        env=environment,
-        pass_fds=descriptors,
-        start_new_session=True,
-        **dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.DEVNULL) | streams,
-    )
+    lifeline, held = os.pipe()
+    try:
+        process = subprocess.Popen(
+            [sys.executable, "-P", "-m", module, *map(str, arguments)],
+            env=environment | {"BAKEOFF_LIFELINE": str(lifeline)},
+            pass_fds=(*descriptors, lifeline),
+            start_new_session=True,
+            **dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.DEVNULL) | streams,
+        )
+    except OSError:
+        os.close(held)
+        raise
+    finally:
+        os.close(lifeline)
+    weakref.finalize(process, os.close, held)
+    return process
 
 
 def kill(process: subprocess.Popen[bytes]) -> None:
@@ -42,11 +51,15 @@ def kill(process: subprocess.Popen[bytes]) -> None:
 
 
 def die_with_parent() -> None:
-    """Call this first in a launched module. The thread that launched it must outlive it."""
+    """Call this first in a launched module."""
     parent = int(os.environ["BAKEOFF_PARENT"])
     if sys.platform == "linux":
-        # The kernel does it even while a plugin's C code holds the interpreter's lock.
-        ctypes.CDLL(None).prctl(PR_SET_PDEATHSIG, signal.SIGKILL)
+        # When the parent's end of this pipe closes, the kernel kills the whole group: also what
+        # a plugin has started, and even while its C code holds the interpreter's lock.
+        lifeline = int(os.environ["BAKEOFF_LIFELINE"])
+        fcntl.fcntl(lifeline, fcntl.F_SETOWN, -os.getpgrp())
+        fcntl.fcntl(lifeline, fcntl.F_SETSIG, signal.SIGKILL)
+        fcntl.fcntl(lifeline, fcntl.F_SETFL, os.O_ASYNC)
 
     def watch() -> None:
         while os.getppid() == parent:

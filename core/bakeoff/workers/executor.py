@@ -7,15 +7,28 @@ from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import replace
 from queue import Empty, SimpleQueue
-from typing import TYPE_CHECKING, Any, Protocol, Self
+from typing import TYPE_CHECKING, Protocol, Self
+
+from bakeoff.workers.resources import Resources
 
 if TYPE_CHECKING:
     from bakeoff.workers.job import Job, Result, Table
 
 
+class LaneLost(Exception):
+    """The lane is gone for good, through no fault of its job, which is to run elsewhere."""
+
+
 class Lane(Protocol):
+    @property
+    def lost(self) -> bool:
+        """Whether it is gone for good. Then `prepare` and `run` raise `LaneLost`."""
+
     def prepare(self) -> None:
         """Wait until a job could start at once."""
+
+    def accepts(self, job: "Job") -> bool:
+        """Whether the job may run here."""
 
     def run(self, job: "Job") -> "Result":
         """A worker that dies or overruns gives a result with an error, and is replaced."""
@@ -44,9 +57,9 @@ class Executor:
         self._lanes: dict[threading.Thread, Lane] = {}
         self._running: dict[Lane, Job] = {}
         self._closed = False
-        self._resources: dict[str, Any] = {}
-        self._resource_lock = threading.Lock()
+        self._resources = Resources()
         self._cleanup = ExitStack()
+        self._cleanup.callback(self._resources.close)
 
     def share(self, table: "Table") -> None:
         """Make a table known to every worker, before any job names it."""
@@ -67,7 +80,7 @@ class Executor:
     def submit(self, job: "Job") -> None:
         with self._change:
             self._waiting.append(job)
-            self._change.notify()
+            self._change.notify_all()
 
     def cancel(self, unwanted: Callable[["Job"], bool]) -> None:
         """Drop the waiting jobs that match. They give no result."""
@@ -116,41 +129,50 @@ class Executor:
         try:
             while not self._closed:
                 lane.prepare()
-                with self._change:
-                    self._change.wait_for(lambda: self._waiting or self._closed)
-                    if self._closed:
-                        return
-                    job = self._running[lane] = self._waiting.popleft()
+                if (job := self._claim(lane)) is None:
+                    return
                 result = self._run(lane.run, job)
                 with self._change:
                     self.busy_seconds += result.seconds
                     del self._running[lane]
                     self._results.put(result)
+        except LaneLost:
+            with self._change:
+                del self._lanes[threading.current_thread()]
+                if lane in self._running:
+                    self._waiting.appendleft(self._running.pop(lane))
+                self._change.notify_all()
         finally:
             lane.close()
+
+    def _claim(self, lane: Lane) -> "Job | None":
+        """Wait for the first job that the lane accepts, or for the executor to close."""
+        with self._change:
+            while not self._closed:
+                if lane.lost:
+                    raise LaneLost
+                for index, job in enumerate(self._waiting):
+                    if lane.accepts(job):
+                        del self._waiting[index]
+                        self._running[lane] = job
+                        return job
+                self._change.wait()
+        return None
 
     def _run(self, fit: Callable[["Job"], "Result"], job: "Job") -> "Result":
         from bakeoff.workers.job import Result, reason_for
 
         try:
-            job = replace(job, resource=self._resource(job))
+            job = self._equip(job)
             if self.deadline is not None and job.seconds is not None:
                 # A fit also has to predict and be packed.
                 left = 0.92 * (self.deadline - time.perf_counter()) - 0.03
                 job = replace(job, seconds=min(job.seconds, left) if left > 0 else job.seconds / 4)
             return fit(job)
-        except Exception as error:
+        except LaneLost:
+            raise
+        except (Exception, SystemExit) as error:
             return Result(job.key, error=reason_for(error))
 
-    def _resource(self, job: "Job") -> Any:
-        from bakeoff.workers.job import classifier_of
-
-        open_resource = classifier_of(job).resource
-        if open_resource is None:
-            return None
-        with self._resource_lock:
-            if job.classifier not in self._resources:
-                self._resources[job.classifier] = self._cleanup.enter_context(open_resource())
-                if self._closed:
-                    self._cleanup.close()
-            return self._resources[job.classifier]
+    def _equip(self, job: "Job") -> "Job":
+        return self._resources.equip(job)

@@ -3,11 +3,13 @@
 import os
 import time
 from contextlib import suppress
+from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import psutil
 
+from bakeoff.errors import InputError
 from bakeoff.workers.executor import Executor
 from bakeoff.workers.process import WorkerLost, WorkerProcess
 from bakeoff.workers.shelf import Shelf
@@ -17,7 +19,9 @@ if TYPE_CHECKING:
 
 
 class ProcessLane:
-    """A worker process, replaced whenever it is lost."""
+    """A worker process, replaced whenever it dies."""
+
+    lost = False
 
     def __init__(self, shelf: Shelf, memory: float) -> None:
         self._shelf, self._memory = shelf, memory
@@ -30,6 +34,9 @@ class ProcessLane:
         except (WorkerLost, OSError):
             # The next job meets the same fault, and reports it.
             self.close()
+
+    def accepts(self, job: "Job") -> bool:
+        return True
 
     def run(self, job: "Job") -> "Result":
         from bakeoff.workers.job import Result
@@ -56,6 +63,9 @@ class ProcessLane:
             worker.close()
 
     def _alive(self) -> WorkerProcess:
+        # One that died while idle must not be held against the next job.
+        if self._worker and self._worker.dead:
+            self.close()
         if self._worker is None and not self._interrupted:
             self._worker = WorkerProcess(self._shelf.descriptor, self._memory)
         if self._worker is None or self._interrupted:
@@ -70,7 +80,7 @@ class LocalExecutor(Executor):
         self._shelf = Shelf()
         self._cleanup.callback(self._shelf.close)
         for _ in range(workers):
-            self._add_lane(ProcessLane(self._shelf, (memory or 0.8 * free_memory()) / workers))
+            self._add_lane(ProcessLane(self._shelf, memory_for_each(workers, memory)))
 
     def share(self, table: "Table") -> None:
         self._shelf.put(table)
@@ -118,8 +128,20 @@ def free_memory() -> int:
     return free
 
 
+def memory_for_each(workers: int, memory: float | None) -> float:
+    return (memory or 0.8 * free_memory()) / workers
+
+
 def open_executor(jobs: int | None, scheduler: str | None, memory: float | None) -> Executor:
     """Workers for a study. `memory` is in gigabytes."""
+    if memory is not None and not memory > 0:
+        raise InputError(f"memory must be a number of gigabytes above 0, not {memory!r}.")
+    if scheduler is not None:
+        if find_spec("distributed") is None:
+            raise InputError("--scheduler needs Dask; install it with: pip install 'bakeoff[dask]'")
+        from bakeoff.workers.cluster import DaskExecutor
+
+        return DaskExecutor(scheduler, memory and memory * 2**30)
     if jobs == 0:
         return InlineExecutor()
     return LocalExecutor(jobs or usable_cores(), memory and memory * 2**30)

@@ -23,11 +23,9 @@ class WorkerLost(Exception):
 
 
 class WorkerProcess:
-    """Create it in a thread that outlives it."""
-
     def __init__(self, shelf_descriptor: int, memory: float) -> None:
         self._memory = memory
-        self._ready = False
+        self._ready = self._killed = False
         self._connection, theirs = Pipe()
         self._errors = tempfile.TemporaryFile()  # noqa: SIM115
         descriptors = theirs.fileno(), shelf_descriptor
@@ -36,6 +34,10 @@ class WorkerProcess:
         )
         theirs.close()
         self._usage = psutil.Process(self._process.pid)
+
+    @property
+    def dead(self) -> bool:
+        return self._killed or self._process.poll() is not None
 
     def wait_until_ready(self) -> None:
         if not self._ready:
@@ -54,6 +56,7 @@ class WorkerProcess:
 
     def kill(self) -> None:
         """Any thread may call this."""
+        self._killed = True
         if self._process.returncode is None:
             child.kill(self._process)
 

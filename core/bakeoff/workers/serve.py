@@ -22,20 +22,21 @@ def main() -> None:
     from bakeoff.model.serial import skops
     from bakeoff.workers.fitting import run
     from bakeoff.workers.preparing import Cache
+    from bakeoff.workers.reloading import Reloader
 
     installed()
     skops()
     gc.freeze()
     gc.enable()
 
-    cache, tables = Cache(), {}
+    cache, reloader, tables = Cache(), Reloader(), {}
     connection.send("ready")
     with suppress(EOFError):
         while True:
             job, place = connection.recv()
             if job.table not in tables:
                 tables[job.table] = place.fetch()
-            connection.send(run(job, tables[job.table], cache))
+            connection.send(reloader.checked(job, run(job, tables[job.table], cache)))
 
 
 if __name__ == "__main__":
