@@ -107,7 +107,7 @@ def test_a_class_is_found_by_any_spelling():
 
 def test_a_test_table_names_the_labels_that_training_never_saw():
     schema = prepare(table(["No", "Yes"] * 2)).schema
-    test = prepare_labelled(saved(["yes", "No", "Maybe", "Maybe", ""]), schema)
+    test = prepare_labelled(saved(["yes", "No.", "Maybe", "Maybe", ""]), schema)
     assert test.rows.y.tolist() == [1, 0]
     assert test.unseen == {"Maybe": 2}
     assert "1 row with no label" in test.notes[0] and "'Maybe'" in test.notes[1]

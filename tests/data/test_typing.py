@@ -236,3 +236,9 @@ def test_spellings_of_a_word_are_one_level_but_codes_keep_their_case():
     column, values, notes = typed(["Café", "CAFÉ", "Cafe\u0301", "Café", "Aa", "aa"])
     assert (column.levels, values.tolist()) == (("Aa", "Café", "aa"), [1, 1, 1, 1, 0, 2])
     assert "taken as one value, 'Café'" in notes
+
+
+def test_among_dates_a_spreadsheet_serial_or_unix_time_is_a_date():
+    expected = seconds("2024-01-01 12:00", "2023-11-14 22:13:20")
+    assert typed([45292.5, 1_700_000_000], types={"x": "date"})[1].tolist() == expected
+    assert typed([45292.5, 1_700_000_000])[0].kind == "number"

@@ -1,6 +1,7 @@
 """Checks a path that will be written, before any work is spent on it."""
 
 import os
+from itertools import chain, count
 from pathlib import Path
 
 from bakeoff.errors import InputError
@@ -19,6 +20,12 @@ def check_out(out: Path, *inputs: object) -> None:
         raise InputError(f"--out {out} cannot be written: there is no folder {out.parent}.")
     if not os.access(out.parent, os.W_OK | os.X_OK):
         raise InputError(f"--out {out} cannot be written: the folder {out.parent} is read-only.")
+
+
+def unused(path: Path) -> Path:
+    """The path itself or, if that is taken, the same with the first free number."""
+    numbered = (path.with_stem(f"{path.stem}-{number}") for number in count(2))
+    return next(each for each in chain([path], numbered) if not os.path.lexists(each))
 
 
 def _path_of(source: "str | os.PathLike[str]") -> str:

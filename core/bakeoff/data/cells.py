@@ -147,8 +147,9 @@ def cells_of(column: pd.Series) -> Cells:
 
 
 def folded(text: str) -> str:
-    """Without differences of case, spacing or Unicode form."""
-    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
+    """Without differences of case, spacing, Unicode form or a full stop after the last word."""
+    text = " ".join(unicodedata.normalize("NFKC", text).casefold().split())
+    return text[:-1] if text.endswith(".") and text[-2:-1].isalpha() else text
 
 
 def loose(text: str) -> str:

@@ -150,19 +150,12 @@ def _labelled_rows(
         weight, time = ((n, typed[n].values) if n else None for n in (roles.weight, roles.time))
     usable, more = usable_rows(found.y, weight, time)
     notes += more
-    present = np.bincount(found.y[usable], minlength=len(found.classes)) > 0
-    if present.sum() < 2:
-        has = (
-            f"only one class, {quoted(found.classes[present][0])}" if present.any() else "no labels"
-        )
-        raise InputError(
-            "\n".join([f"The target {name!r} has {has}; it needs two or more.", *notes])
-        )
     if not usable.all():
-        frame, found = (
-            frame[usable],
-            Labels(found.classes[present], (present.cumsum() - 1)[found.y[usable]]),
-        )
+        frame, found = frame[usable], found.take(usable)
+    if len(found.classes) < 2:
+        has = f"only one class, {quoted(found.classes[0])}" if len(frame) else "no labels"
+        problem = f"The target {name!r} has {has}; it needs two or more."
+        raise InputError("\n".join([problem, *notes]))
     if single := found.classes[np.bincount(found.y) == 1].tolist():
         notes.append(f"A class with one row cannot be both learned and tested: {listed(single)}.")
     return frame, found, notes

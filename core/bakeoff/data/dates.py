@@ -16,12 +16,13 @@ import pyarrow.compute as pc
 
 from bakeoff.data.cells import ABSENT, Cells, Reading
 from bakeoff.data.numbers import Spelling
-from bakeoff.data.strings import sample, text_buffers, without_empty
+from bakeoff.data.strings import matches, sample, text_buffers, without_empty
 from bakeoff.errors import InputError
 
 DAY = 86_400
 
 _EPOCH = date(1970, 1, 1).toordinal()
+_SHEET_EPOCH = 25_569
 _NAMES = "january february march april may june july august september october november december"
 _MONTHS = {
     name[:length]: number
@@ -100,6 +101,8 @@ def read_dates(cells: Cells, date_format: str | None, name: str) -> Reading:
     rest = np.isnan(values)
     contrary = np.zeros(len(values), bool)
     values[rest], contrary[rest] = _parse(distinct.texts.filter(rest), _order(date_format), name)
+    if (rest := np.isnan(values)).any():
+        values[rest] = _counted(distinct.texts.filter(rest))
     odd = np.isnan(values) & ~distinct.absent
     return distinct.reading(values, {"odd": odd, "contrary": contrary})
 
@@ -143,6 +146,15 @@ def _with_format(texts: Any, date_format: str) -> np.ndarray:
     except (ValueError, re.error) as error:
         raise InputError(f"--date-format {date_format!r} cannot be used: {error}") from None
     return _seconds(pa.array(found))
+
+
+def _counted(texts: Any) -> np.ndarray:
+    """Among dates, five digits are a spreadsheet's days, and ten are Unix time."""
+    counted = matches(texts, r"^([2-5][0-9]{4}|1[0-9]{9})(\.[0-9]+)?$")
+    counts = texts.filter(counted).cast(pa.float64()).to_numpy()
+    values = np.full(len(texts), np.nan)
+    values[counted] = np.where(counts < 1e5, np.round((counts - _SHEET_EPOCH) * DAY, 3), counts)
+    return values
 
 
 def _parse(texts: Any, order: str | None, name: str) -> tuple[np.ndarray, np.ndarray]:

@@ -24,6 +24,11 @@ class Labels:
     """Each row's index into `classes`, or -1 where it has no label."""
     notes: tuple[str, ...] = ()
 
+    def take(self, rows: np.ndarray) -> "Labels":
+        """Of labelled rows only. A class that is left with none goes too."""
+        present = np.bincount(self.y[rows], minlength=len(self.classes)) > 0
+        return Labels(self.classes[present], (present.cumsum() - 1)[self.y[rows]], self.notes)
+
 
 def read_labels(name: str, column: pd.Series, from_file: bool, as_written: bool) -> Labels:
     """`as_written` takes every value for a class, however many there are and however alike."""
