@@ -13,7 +13,9 @@ HOSTILE = [
 ]
 
 
-def results_of(scores, tables=None, metric="accuracy", noise=0.0, splits=1, classes=("no", "yes"), **more):
+def results_of(
+    scores, tables=None, metric="accuracy", noise=0.0, splits=1, classes=("no", "yes"), **more
+):
     """`scores` gives each family's score on each table: a number, one a split, or None."""
     random = np.random.default_rng(0)
     tables = tables or [f"table{i}" for i in range(len(next(iter(scores.values()))))]
@@ -26,7 +28,10 @@ def results_of(scores, tables=None, metric="accuracy", noise=0.0, splits=1, clas
             rows += [
                 {"dataset": table, "classifier": family, "split": split}
                 | {"accuracy": 0.5, "log_loss": 0.6, metric: score}
-                | {"fit_seconds": 0.002 * 3 ** (place * 5 % 7) + place / 500, "predict_seconds": 0.001}
+                | {
+                    "fit_seconds": 0.002 * 3 ** (place * 5 % 7) + place / 500,
+                    "predict_seconds": 0.001,
+                }
                 | {"train_rows": 90, "test_rows": 10, "params": {"depth": 3, "rate": 0.125}}
                 for split, score in enumerate(each)
             ]

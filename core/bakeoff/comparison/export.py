@@ -78,7 +78,7 @@ def escape_markdown(text: str) -> str:
 
 
 def escape_latex(text: str) -> str:
-    return printable(text).translate(_LATEX).replace("--", "-{}-")
+    return re.sub("-(?=-)", "-{}", printable(text).translate(_LATEX))
 
 
 def _escaped(grid: Grid, escape: Callable[[str], str], bold: str) -> list[list[str]]:

@@ -37,7 +37,12 @@ def curves(results: Results) -> pd.DataFrame:
     if "test_rows" in fits:
         most = fits.groupby("dataset")["test_rows"].transform("max")
         fits = fits.assign(predict_seconds=fits["predict_seconds"] * most / fits["test_rows"])
-    return fits.sort_values("rows", kind="stable").groupby(keys, sort=False).agg(measures).reset_index()
+    return (
+        fits.sort_values("rows", kind="stable")
+        .groupby(keys, sort=False)
+        .agg(measures)
+        .reset_index()
+    )
 
 
 def exponents(results: Results) -> pd.DataFrame:

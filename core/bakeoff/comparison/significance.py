@@ -18,7 +18,7 @@ def rank(merits: np.ndarray) -> np.ndarray:
 
 
 def friedman(ranks: np.ndarray) -> tuple[float, float]:
-    """Chi-squared, corrected for ties, and its p. Rows are tables; columns, three or more families."""
+    """Chi-squared, corrected for ties, and its p. Rows are tables, of three or more families."""
     if not np.ptp(ranks):
         return 0.0, 1.0
     statistic, p = stats.friedmanchisquare(*ranks.T)

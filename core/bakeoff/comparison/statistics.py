@@ -44,7 +44,9 @@ class Statistics:
         splits, numbers = self.results.splits, [*self.metrics, *TIMES, "train_rows", "test_rows"]
         splits = splits.reindex(columns=[*PAIR, "split", "params", *numbers])
         failed = {(failure.dataset, failure.classifier) for failure in self.results.failures}
-        kept = [pair not in failed for pair in zip(splits["dataset"], splits["classifier"], strict=True)]
+        kept = [
+            pair not in failed for pair in zip(splits["dataset"], splits["classifier"], strict=True)
+        ]
         splits = splits.loc[np.array(kept, bool)].astype(dict.fromkeys(numbers, float))
         # Means over different splits cannot be compared, as after an interruption.
         done = splits.groupby(PAIR)["split"].transform("nunique")
@@ -185,7 +187,11 @@ class Statistics:
         return significance.rank(self.sign(self.results.metric) * self.block.to_numpy())
 
     def _tested(
-        self, pairs: list[tuple[str, str]], differences: np.ndarray, statistic: np.ndarray, p: np.ndarray
+        self,
+        pairs: list[tuple[str, str]],
+        differences: np.ndarray,
+        statistic: np.ndarray,
+        p: np.ndarray,
     ) -> pd.DataFrame:
         gains = self.sign(self.results.metric) * differences.round(DECIMALS)
         record = [outcome.sum(axis=0) for outcome in (gains > 0, gains == 0, gains < 0)]
@@ -194,7 +200,7 @@ class Statistics:
 
 
 def complete_block(grid: pd.DataFrame) -> pd.DataFrame:
-    """Drop tables and families, the one with the largest share of gaps first, until none has one."""
+    """Drop the table or family with the largest share of gaps, until there is no gap."""
     grid = grid.dropna(how="all").dropna(axis=1, how="all")
     while (gaps := grid.isna()).to_numpy().any():
         tables, families = gaps.mean(axis=1), gaps.mean(axis=0)

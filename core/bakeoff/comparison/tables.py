@@ -82,7 +82,7 @@ def tables(found: Statistics) -> dict[str, Table]:
         "failures": Table("What has no score, and why.", _failures(found)),
         "exponents": Table(
             "The p of seconds = overhead + c × rows^p: 1 is linear and 2 quadratic. There is none "
-            "with under three sizes, or where time hardly grew. Rows and seconds are of the largest fit.",
+            "with under three sizes, or where time hardly grew. Rows are of the largest fit.",
             growth.exponents(results),
             keys=2,
         ),
@@ -97,7 +97,12 @@ def _measure(found: Statistics, measure: str) -> Table:
     merits = (found.sign(measure) * means.astype(float)).round(DECIMALS)
     best = merits.eq(merits.max(axis=1), axis=0).to_numpy()
     values, texts = means.to_numpy(object, copy=True), np.empty(means.shape, object)
-    down, across, corner, spread = list(means.index), list(means.columns), "dataset", spreads.to_numpy()
+    down, across, corner, spread = (
+        list(means.index),
+        list(means.columns),
+        "dataset",
+        spreads.to_numpy(),
+    )
     for (row, column), mean in np.ndenumerate(values):
         if failure := found.missing.get((down[row], across[column])):
             values[row, column] = texts[row, column] = failure.status
@@ -111,7 +116,9 @@ def _measure(found: Statistics, measure: str) -> Table:
     bold = {(row, column + 1) for row, column in np.argwhere(best).tolist()}
     what = "mean" if measure in TIMES else "mean ± standard deviation"
     caption = f"{measure}: {what} over the splits. Each table's best is in bold."
-    return Table(caption, frame, Grid([corner, *across], rows, [False] + [True] * len(across), bold))
+    return Table(
+        caption, frame, Grid([corner, *across], rows, [False] + [True] * len(across), bold)
+    )
 
 
 def _with_spread(measure: str, mean: float, spread: float) -> str:
@@ -198,7 +205,10 @@ def _failures(found: Statistics) -> pd.DataFrame:
     for each in found.missing.values():
         where.setdefault((each.classifier, each.status, each.reason), []).append(each.dataset)
     rows = [
-        (*what, "every table" if 1 < len(names) == len(found.results.datasets) else ", ".join(names))
+        (
+            *what,
+            "every table" if 1 < len(names) == len(found.results.datasets) else ", ".join(names),
+        )
         for what, names in where.items()
     ]
     return pd.DataFrame(rows, columns=["classifier", "status", "reason", "datasets"])

@@ -22,7 +22,9 @@ def verdict(found: "Statistics") -> list[str]:
     if families := found.left_out["classifiers"]:
         said.append(f"Left out of the ranks and tests, for want of a score: {_names(families)}.")
     if tables := found.left_out["datasets"]:
-        said.append(f"Tables left out, because not every family has a score there: {_names(tables)}.")
+        said.append(
+            f"Tables left out, because not every family has a score there: {_names(tables)}."
+        )
     return said
 
 
@@ -70,10 +72,14 @@ def _pairwise(found: "Statistics", test: str) -> str:
     start = f"By {test} with Holm's correction, at the {ALPHA:.0%} level,"
     differing = int((tests["p_holm"] < ALPHA).sum())
     if not differing:
-        return f"{start} no two families can be told apart, which does not show that they are equal."
+        return (
+            f"{start} no two families can be told apart, which does not show that they are equal."
+        )
     apart, alike = rivals(tests, best)
     if not apart:
-        return f"{start} {best} cannot be told from any other; {count(differing, 'other pair')} can."
+        return (
+            f"{start} {best} cannot be told from any other; {count(differing, 'other pair')} can."
+        )
     if not alike:
         return f"{start} {best} differs from every other family."
     return f"{start} {best} differs from {_names(apart)}, but cannot be told from {_names(alike)}."

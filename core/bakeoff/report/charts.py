@@ -7,7 +7,18 @@ from typing import NamedTuple
 import numpy as np
 
 from bakeoff.report.axes import TICK_FONT, Axis, Plot, draw_x_axis
-from bakeoff.report.drawing import BLUE, FONT, INK, MUTED, WHITE, Box, Drawing, arranged, colour_of, shade
+from bakeoff.report.drawing import (
+    BLUE,
+    FONT,
+    INK,
+    MUTED,
+    WHITE,
+    Box,
+    Drawing,
+    arranged,
+    colour_of,
+    shade,
+)
 from bakeoff.report.text import text_width
 
 MOST_CLASSES = 26
@@ -35,7 +46,10 @@ def bars(items: Sequence[Bar], width: float, axis: Axis, pitch: float = 20) -> D
     drawing = Drawing(width, bottom + (38 if axis.title else 20))
     draw_x_axis(drawing, axis, left, right, 0, bottom)
     for index, bar in enumerate(items):
-        y, ends = pitch * (index + 0.5), [0, bar.value, bar.value - bar.error, bar.value + bar.error]
+        y, ends = (
+            pitch * (index + 0.5),
+            [0, bar.value, bar.value - bar.error, bar.value + bar.error],
+        )
         drawing.text(left - 6, y, bar.name, "end", size=size, room=room)
         zero, end, low, high = left + axis.share(np.array(ends)) * (right - left)
         if not isfinite(bar.value):
@@ -98,7 +112,7 @@ def matrix(
         else:
             drawing.text(x, top - 9, name, "middle", size=size)
     widest = room_for([text for line in texts for text in line], np.inf, 1)
-    size = round(min(FONT, (wide - 2) / max(widest, 1)), 1)
+    size = round(min(FONT, (0.88 * wide - 1) / max(widest, 1)), 1)
     for row, name in enumerate(down):
         y = top + high * row
         drawing.text(left - 5, y + high / 2, name, "end", size=TICK_FONT, room=room)

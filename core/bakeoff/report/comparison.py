@@ -1,6 +1,6 @@
 """A comparison's report, and the files of its tables and pictures."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -15,6 +15,10 @@ from bakeoff.report.page import Block, Folded, Listing, Page, Picture, Words
 from bakeoff.report.pictures import pictures
 
 FORMATS = ("svg", "pdf", "png")
+FILES = (
+    "The study's folder has each table as CSV, Markdown and LaTeX in tables/, "
+    "and each picture as SVG and PDF in pictures/."
+)
 MOST_ROWS = 400
 """Of a table in the report. Its files have them all."""
 
@@ -52,7 +56,9 @@ def save_pictures(results: Results, folder: Path | str, format: str = "png") -> 
 
 def _save(drawn: Topics, folder: Path, format: str) -> list[Path]:
     folder.mkdir(parents=True, exist_ok=True)
-    files = {folder / f"{n}.{format}": each for topic in drawn.values() for n, each in topic.items()}
+    files = {
+        folder / f"{n}.{format}": each for topic in drawn.values() for n, each in topic.items()
+    }
     for path, picture in files.items():
         if format == "svg":
             write_text(path, picture.svg)
@@ -90,11 +96,15 @@ def _page(found: Statistics, name: str, tabled: Mapping[str, Table], drawn: Topi
     own, *others = [each for each in tabled if tabled[each].shown and each not in TIMES] or [""]
     lead, *rest = found.verdict
     pairwise = "corrected_t" if len(found.block) == 1 else "wilcoxon"
-    sections = {
+    sections: dict[str, Sequence[Block]] = {
         "Verdict": [Words([lead], "lead"), Words(rest), Words([results.protocol], "small")],
         "Notes": [Words(results.notes)] if results.notes else [],
         "Ranks": [*drawings("ranks"), *shown("ranks")],
-        "Scores": [*shown(own), *drawings("scores", most_open=3), *folded("The other metrics", *others)],
+        "Scores": [
+            *shown(own),
+            *drawings("scores", most_open=3),
+            *folded("The other metrics", *others),
+        ],
         "Without a score": shown("failures"),
         "Tests": [*shown("friedman", "best"), *folded("Every pair of families", pairwise)],
         "Time": [*drawings("time"), *folded("Seconds to fit and to predict", *TIMES)],
@@ -102,17 +112,13 @@ def _page(found: Statistics, name: str, tabled: Mapping[str, Table], drawn: Topi
         "Confusion matrices": drawings("confusion", most_open=1),
         "Parameters": folded("The parameters that were chosen", "parameters"),
         "Data": [*shown("datasets"), *drawings("data", most_open=2)],
-        "Files": [
-            Words(
-                ["The study's folder has each table as CSV, Markdown and LaTeX in tables/, and each "
-                 "picture as SVG and PDF in pictures/."],
-                "small",
-            )
-        ],
+        "Files": [Words([FILES], "small")],
     }
     families = len(results.classifiers)
     size = f"{families} {'family' if families == 1 else 'families'}"
-    return Page(name, f"A comparison of {size} on {count(len(results.datasets), 'table')}", sections)
+    return Page(
+        name, f"A comparison of {size} on {count(len(results.datasets), 'table')}", sections
+    )
 
 
 def _listing(table: Table) -> Listing:

@@ -18,7 +18,7 @@ DIAGONAL = ([0, 1], [0, 1])
 
 
 def sweep(actual: np.ndarray, scores: np.ndarray, weight: np.ndarray) -> np.ndarray:
-    """The false positive rate, recall and precision at each distinct threshold, the highest first."""
+    """False positive rate, recall and precision at each distinct threshold, the highest first."""
     order = np.argsort(-scores)
     last_of_tie = np.append(np.diff(scores[order]) != 0, True)
     found = np.cumsum((weight * actual)[order])[last_of_tie]
@@ -58,7 +58,11 @@ def curves(
     if positive is None:
         names = [classes[label] for label in labels]
         drawings: list[Drawing] = [with_legend(roc, names), with_legend(gains, names)]
-        which = "Each class" if len(labels) == len(classes) else f"The {len(labels)} largest classes, each"
+        which = (
+            "Each class"
+            if len(labels) == len(classes)
+            else f"The {len(labels)} largest classes, each"
+        )
         caption, event = f"{which} against the rest.", "the likeliest class"
         likeliest = probabilities.argmax(axis=1)
         actual, scores = likeliest == rows.y, probabilities[np.arange(len(rows)), likeliest]
@@ -82,7 +86,9 @@ def _calibration(bins: np.ndarray, event: str) -> Picture:
     plot = _square("predicted probability", "share that came true", DIAGONAL)
     plot.line(plot.at(*bins), BLUE, 1.8)
     plot.dots(plot.at(*bins), BLUE)
-    caption = f"For {event}, in bins of equally many rows. Honest probabilities follow the diagonal."
+    caption = (
+        f"For {event}, in bins of equally many rows. Honest probabilities follow the diagonal."
+    )
     return Picture("Calibration", caption, plot)
 
 

@@ -137,7 +137,7 @@ def pages(panels: Sequence[Drawing], across: int) -> list[Drawing]:
 
 def titled(title: str, panel: Drawing) -> Drawing:
     whole = Drawing(panel.width, panel.height + 20, parts=[(0, 20, panel)])
-    whole.text(0, 10, title, size=12, bold=True, room=panel.width)
+    whole.text(2, 10, title, size=12, bold=True, room=panel.width - 2)
     return whole
 
 

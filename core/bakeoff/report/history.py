@@ -18,7 +18,9 @@ MOST_FAMILIES, MOST_PARAMETERS, MOST_BINS = 3, 8, 5
 NAMED_FAMILIES, MOST_DOTS = 7, 1_500
 
 
-def history(trials: Sequence[Event], families: Sequence[str], metric: str, sign: int) -> list[Block]:
+def history(
+    trials: Sequence[Event], families: Sequence[str], metric: str, sign: int
+) -> list[Block]:
     """`families` are in order of merit, and `sign` is 1 if a greater score is better."""
     trials = sorted(_scored(trials), key=lambda trial: trial["number"])
     if len(trials) < 2:
@@ -65,7 +67,9 @@ def importance(trials: Sequence[Event], families: Sequence[str]) -> list[Block]:
             drawing = bars(items[:MOST_PARAMETERS], 300, unit_axis("share explained"))
             drawn.append(Picture(family, f"From {len(own):,} trials.", drawing))
     if not drawn:
-        return [Words([f"No family had the {LEAST_TRIALS} distinct trials that this takes."], "small")]
+        return [
+            Words([f"No family had the {LEAST_TRIALS} distinct trials that this takes."], "small")
+        ]
     method = (
         "The share of the variance in the ranks of a family's scores that each parameter explains "
         "alone, less what chance would explain (Kruskal-Wallis epsilon squared, numbers in up to "
@@ -86,17 +90,21 @@ def effects(trials: Sequence[Event]) -> dict[str, float]:
         sizes = np.bincount(groups)
         if ranks.any() and 1 < len(sizes) < len(trials):
             explained = (np.bincount(groups, ranks) ** 2 / sizes).sum() / (ranks**2).sum()
-            shares[name] = max(1 - (1 - explained) * (len(trials) - 1) / (len(trials) - len(sizes)), 0)
+            shares[name] = max(
+                1 - (1 - explained) * (len(trials) - 1) / (len(trials) - len(sizes)), 0
+            )
     return dict(sorted(shares.items(), key=lambda each: -each[1]))
 
 
 def _groups(values: Sequence[Any]) -> np.ndarray:
-    """A code for each value. Numbers are binned; a parameter's absence is a value like any other."""
+    """A code for each value. Numbers are binned; an absent parameter is a value too."""
     keys = [repr(value) for value in values]
     numeric = [index for index, value in enumerate(values) if type(value) in (int, float)]
     bins = min(max(isqrt(len(numeric) // 2), 2), MOST_BINS)
     if len({keys[index] for index in numeric}) > bins:
-        places = _ranks(np.array([values[index] for index in numeric], float)) * bins // len(numeric)
+        places = (
+            _ranks(np.array([values[index] for index in numeric], float)) * bins // len(numeric)
+        )
         for index, place in zip(numeric, places.tolist(), strict=True):
             keys[index] = f"bin {place}"
     return np.unique(keys, return_inverse=True)[1]

@@ -30,8 +30,9 @@ NARROWING = 0.89
 
 
 def save(drawing: Drawing, path: Path, format: str) -> None:
-    figure = Figure((drawing.width / PIXELS_PER_INCH, drawing.height / PIXELS_PER_INCH), layout="none")
+    figure = Figure((drawing.width / PIXELS_PER_INCH, drawing.height / PIXELS_PER_INCH))
     figure.add_artist(_Shapes(drawing))
+    # The user's own settings might crop the figure to its axes, of which it has none.
     with rc_context({"savefig.bbox": None}), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")
         figure.savefig(path, format=format, dpi=300, facecolor=WHITE)
@@ -57,7 +58,7 @@ class _Shapes(Artist):
 def _paint(renderer: Any, pen: Any, onto: Affine2D, shape: Shape) -> None:
     match shape:
         case Box(x, y, width, height, colour):
-            corners = Outline.unit_rectangle().vertices * np.array([width, height]) + (x, y)
+            corners = np.multiply(Outline.unit_rectangle().vertices, (width, height)) + (x, y)
             renderer.draw_path(pen, Outline(corners, closed=True), onto, to_rgba(colour))
         case Line(points, _, width, dashed):
             pen.set_linewidth(width * POINTS)
@@ -79,7 +80,7 @@ def _paint(renderer: Any, pen: Any, onto: Affine2D, shape: Shape) -> None:
 @lru_cache(4096)
 def _lettering(text: str, bold: bool) -> tuple[Outline, float]:
     """The outlines of a text of size 1, and its width."""
-    font = FontProperties(list(_faces(text)), weight="bold" if bold else "normal")
+    font = FontProperties(family=list(_faces(text)), weight="bold" if bold else "normal")
     points, codes = text_to_path.get_text_path(font, text, ismath=False)
     points = np.reshape(points, (-1, 2)) * (NARROWING / text_to_path.FONT_SCALE)
     return Outline(points, codes or None), float(points[:, 0].max(initial=0))

@@ -12,7 +12,17 @@ from bakeoff.comparison.results import Results, Scatter
 from bakeoff.comparison.statistics import Statistics
 from bakeoff.report import charts, ranking_charts
 from bakeoff.report.axes import TICK_FONT, Axis, Plot
-from bakeoff.report.drawing import COLOURS, GAP, PAGE_WIDTH, Drawing, arranged, colour_of, pages, panel_width, titled
+from bakeoff.report.drawing import (
+    COLOURS,
+    GAP,
+    PAGE_WIDTH,
+    Drawing,
+    arranged,
+    colour_of,
+    pages,
+    panel_width,
+    titled,
+)
 from bakeoff.report.page import Picture
 
 MOST_POINTS = 5_000
@@ -49,7 +59,9 @@ def _scores(found: Statistics) -> Named:
         repeated = stem == "score" and metric == "accuracy"
         if not repeated and name in found.metrics and found.scores[name].notna().any():
             caption = "Means over the splits. Error bars reach one standard deviation each way."
-            yield from _paged(stem, f"Mean {name} by table", caption, ranking_charts.score_bars(found, name))
+            yield from _paged(
+                stem, f"Mean {name} by table", caption, ranking_charts.score_bars(found, name)
+            )
 
 
 def _time(found: Statistics) -> Named:
@@ -66,7 +78,9 @@ def _scaling(found: Statistics) -> Named:
     stems = _stems(found.results)
     exponents = growth.exponents(found.results).set_index(["dataset", "classifier"])
     for table, curves in growth.curves(found.results).groupby("dataset", sort=False):
-        drawing = _curves(found, curves, "score", Axis.over(found.results.metric, curves["score"]), {})
+        drawing = _curves(
+            found, curves, "score", Axis.over(found.results.metric, curves["score"]), {}
+        )
         caption = "The mean score on test rows, by the rows trained on."
         yield f"learning_{stems[table]}", Picture(f"Learning curves: {table}", caption, drawing)
         for step in ("fit", "predict"):
@@ -74,10 +88,15 @@ def _scaling(found: Statistics) -> Named:
             powers = exponents.loc[table, f"{step}_exponent"].dropna().to_dict()
             drawing = _curves(found, curves, f"{step}_seconds", axis, powers)
             caption = "In brackets, the exponent of growth: 1 is linear and 2 quadratic."
-            yield f"{step}_time_{stems[table]}", Picture(f"Time to {step}: {table}", caption, drawing)
+            yield (
+                f"{step}_time_{stems[table]}",
+                Picture(f"Time to {step}: {table}", caption, drawing),
+            )
 
 
-def _curves(found: Statistics, curves: pd.DataFrame, measure: str, axis: Axis, powers: dict[str, float]) -> Drawing:
+def _curves(
+    found: Statistics, curves: pd.DataFrame, measure: str, axis: Axis, powers: dict[str, float]
+) -> Drawing:
     by_family = dict(list(curves.groupby("classifier")))
     names = [f"{name} ({powers[name]:.1f})" if name in powers else name for name in by_family]
     rows = Axis.logarithmic("training rows", curves["rows"])
@@ -128,7 +147,9 @@ def _data(results: Results) -> Named:
         for table, facts in results.datasets.items()
     ]
     if panels:
-        yield from _paged("class_counts", "Class counts", "The rows of each class.", pages(panels, across))
+        yield from _paged(
+            "class_counts", "Class counts", "The rows of each class.", pages(panels, across)
+        )
     if results.scatter:
         yield "scatter", _scatter(results.scatter)
 

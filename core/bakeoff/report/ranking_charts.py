@@ -77,7 +77,9 @@ def critical_difference(found: Statistics) -> Drawing:
         y = first + 17 * min(index, len(names) - 1 - index)
         edge, out = (left - 8, -1) if index < half else (right + 8, 1)
         drawing.line([(x(ranks[name]), top), (x(ranks[name]), y), (edge, y)], MUTED, 0.8)
-        drawing.text(edge + 17 * out, y, f"{ranks[name]:.2f}", "middle", size=TICK_FONT, colour=MUTED)
+        drawing.text(
+            edge + 17 * out, y, f"{ranks[name]:.2f}", "middle", size=TICK_FONT, colour=MUTED
+        )
         drawing.text(edge + 36 * out, y, name, "end" if out < 0 else "start", room=room)
     for (start, end), lane in zip(spans, lanes, strict=True):
         drawing.box(start, top + 9 + 7 * lane, end - start, 3.5, INK)
@@ -129,7 +131,9 @@ def _note(found: Statistics, table: str, family: str, value: float) -> str:
     return f"{value:.3f}" if isfinite(value) else "undefined"
 
 
-def _grouped_pages(groups: dict[str, list[charts.Bar]], families: list[str], axis: Axis) -> list[Drawing]:
+def _grouped_pages(
+    groups: dict[str, list[charts.Bar]], families: list[str], axis: Axis
+) -> list[Drawing]:
     tables = list(groups.items())
     rows = ceil(len(tables) / min(BARS_IN_A_ROW // (len(families) + 1), 8))
     across = ceil(len(tables) / rows)

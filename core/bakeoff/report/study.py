@@ -47,8 +47,8 @@ def page(study: "Study") -> Page:
     trials = [event for event in study.events if event["event"] == "trial"]
     families = [row["classifier"] for row in summary["leaderboard"]]
     notes = [line for line in summary["warnings"] if line not in summary["findings"]]
-    sections = {
-        "Verdict": _verdict(summary, sign),
+    sections: dict[str, Sequence[Block]] = {
+        "Verdict": _verdict(summary, sign, data["class_counts"]),
         "Notes": [Words(at_most(notes, 30))] if notes else [],
         "Leaderboard": _leaderboard(summary),
         "The blend": _members(summary),
@@ -66,7 +66,7 @@ def page(study: "Study") -> Page:
     return Page(study.name, subtitle, sections)
 
 
-def _verdict(summary: Summary, sign: int) -> list[Block]:
+def _verdict(summary: Summary, sign: int, counts: Mapping[str, int]) -> list[Block]:
     estimate, test = summary["estimate"], summary["test"]
     metric, value, baseline = estimate["metric"], _value(estimate), _value(estimate, "baseline")
     if estimate["value"] is None:
@@ -86,7 +86,10 @@ def _verdict(summary: Summary, sign: int) -> list[Block]:
         lead += f" On the {count(test['rows'], 'test row')}, it scored {_value(tested)}."
         cards.append((f"Test {metric}", _value(tested), _interval(tested)))
     if metric != "accuracy":
-        cards.append(("Accuracy", f"{summary['scores']['accuracy']:.1%}", "Of rows held out"))
+        majority = (
+            f"The largest class has {max(counts.values()) / sum(counts.values()):.1%} of the rows"
+        )
+        cards.append(("Accuracy", f"{summary['scores']['accuracy']:.1%}", majority))
     method = (
         f"{'Higher' if sign > 0 else 'Lower'} is better. {MEANINGS.get(metric, '')} "
         f"The estimate comes from {summary['validation']}."
@@ -140,8 +143,8 @@ def _scores(summary: Summary) -> Listing:
     rows = [[which, *(score(scores.get(n)) for n in names)] for which, scores in sets.items()]
     caption = "The pictures below are of the held-out rows."
     if summary["positive"] is not None and summary["threshold"] is not None:
-        rule = f"The model says “{summary['positive']}” from a probability of {summary['threshold']:.3g}."
-        caption = f"{rule} {caption}"
+        label, threshold = summary["positive"], summary["threshold"]
+        caption = f"The model says “{label}” from a probability of {threshold:.3g}. {caption}"
     header = ["rows", *(name.replace("_", " ") for name in names)]
     return Listing(Grid(header, rows, [False] + [True] * len(names)), caption)
 
@@ -173,7 +176,9 @@ def _columns(columns: Sequence[Summary]) -> list[Block]:
         rest = f"And {len(shown) - len(rows):,} more." if len(shown) > len(rows) else ""
         return Listing(Grid(header, rows, [False] * 3), rest)
 
-    blocks: list[Block] = [Words([f"The model uses {len(used):,} of {count(len(columns), 'column')}."])]
+    blocks: list[Block] = [
+        Words([f"The model uses {len(used):,} of {count(len(columns), 'column')}."])
+    ]
     if unused:
         blocks.append(listing("left out", unused))
     return [*blocks, Folded("The columns in use", [listing("column", used)])]
