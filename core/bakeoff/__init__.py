@@ -14,6 +14,9 @@ if TYPE_CHECKING:
     from bakeoff.model.file import load
     from bakeoff.model.model import Model
     from bakeoff.search.lineup import Variant
+    from bakeoff.shipping.evaluation import evaluate
+    from bakeoff.shipping.explanation import explain
+    from bakeoff.shipping.refitting import refit
     from bakeoff.study.api import resume, tune
     from bakeoff.study.estimator import AutoClassifier
     from bakeoff.study.study import Study, open_study
@@ -28,8 +31,11 @@ _DEFERRED = {
     "Model": "bakeoff.model.model",
     "Study": "bakeoff.study.study",
     "Variant": "bakeoff.search.lineup",
+    "evaluate": "bakeoff.shipping.evaluation",
+    "explain": "bakeoff.shipping.explanation",
     "load": "bakeoff.model.file",
     "open_study": "bakeoff.study.study",
+    "refit": "bakeoff.shipping.refitting",
     "resume": "bakeoff.study.api",
     "tune": "bakeoff.study.api",
 }
@@ -52,9 +58,12 @@ __all__ = [
     "Task",
     "Variant",
     "Watch",
+    "evaluate",
+    "explain",
     "hookimpl",
     "load",
     "open_study",
+    "refit",
     "resume",
     "tune",
 ]

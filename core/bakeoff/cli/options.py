@@ -4,10 +4,15 @@ import signal
 import time
 from typing import Annotated
 
-from typer import Option
+from typer import Argument, Option
 
 COLUMNS, WORKERS = "Columns", "Workers"
 
+ModelArgument = Annotated[str, Argument(metavar="MODEL", help="A model file or a study's name.")]
+TrustOption = Annotated[
+    list[str] | None,
+    Option(metavar="MODULE", help="A module of yours whose classes the model may hold."),
+]
 TargetOption = Annotated[str | None, Option(metavar="COL", help="The label column.")]
 ClassifiersOption = Annotated[
     str | None, Option(metavar="A,B", help="The families to try. Default: all that are installed.")

@@ -35,3 +35,9 @@ DateFormatOption = Annotated[
 def reading_options(**given: Any) -> dict[str, Any]:
     """The options that the user has set."""
     return {name: value for name, value in given.items() if value is not None}
+
+
+def among(arguments: dict[str, Any]) -> dict[str, Any]:
+    """The same, picked from all of a command's arguments."""
+    names = ("sheet", "query", "separator", "encoding", "header", "decimal", "date_format")
+    return reading_options(**{name: arguments[name] for name in names})

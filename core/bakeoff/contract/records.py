@@ -8,7 +8,7 @@ from math import inf
 from typing import Any, Literal
 
 from bakeoff.contract.space import Params, Space
-from bakeoff.contract.task import Kind, Task, Watch
+from bakeoff.contract.task import Feature, Kind, Task, Watch
 
 FINITE_AND_SCALED = "impute+standardize+one_hot"
 """The chain of preprocessors that a family gets unless it names its own."""
@@ -151,6 +151,8 @@ class Classifier(Plugin):
     resource: Callable[[], AbstractContextManager[Any]] | None = None
     """Something that lives as long as the study, such as a server. It is entered once, on first
     need, in the study's own process; what it yields is pickled and becomes `Task.resource`."""
+    describe: Callable[[Any, Sequence[Feature], Sequence[str]], str] | None = None
+    """A fitted estimator as text, given its matrix's columns and the labels of its classes."""
     holds_rows: bool = False
     """Whether a fitted model contains training rows."""
     baseline: bool = False

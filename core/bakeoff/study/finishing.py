@@ -111,6 +111,7 @@ class Finish:
             "study": self._folder.name,
             "metric": inputs.objective.name,
             "seed": self._settings.seed,
+            "fingerprint": inputs.dataset.fingerprint,
             "cost": self._settings.cost,
             "min_recall": self._settings.min_recall,
             "versions": provenance.versions([self._families[m.family] for m in members]),

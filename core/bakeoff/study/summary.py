@@ -106,6 +106,11 @@ def _model_notes(search: Search, model: Model) -> list[str]:
     ]
     if sampled:
         notes.append(f"Trained on a sample, to fit in time or memory: {', '.join(sampled)}.")
+    return notes + holding_notes(model)
+
+
+def holding_notes(model: Model) -> list[str]:
+    notes = []
     if holding := sorted({member.family for member in model.members if member.holds_rows}):
         notes.append(
             f"The model holds training rows, in {' and '.join(holding)}. "

@@ -2,6 +2,8 @@
 
 from typing import Any
 
+import numpy as np
+
 from bakeoff.data.dataset import Dataset, shared_with
 from bakeoff.model.model import Model
 from bakeoff.scoring.estimate import estimate
@@ -9,10 +11,15 @@ from bakeoff.scoring.objective import Objective
 
 
 def score_on(
-    model: Model, test: Dataset, objective: Objective, training: Dataset | None = None
+    model: Model,
+    test: Dataset,
+    objective: Objective,
+    training: Dataset | None = None,
+    probabilities: np.ndarray | None = None,
 ) -> dict[str, Any]:
-    """With `training`, also count what the two tables share."""
-    probabilities = model.probabilities(test.blocks)
+    """With `training`, also count what the two tables share. `probabilities` saves predicting."""
+    if probabilities is None:
+        probabilities = model.probabilities(test.blocks)
     predicted = model.decide(probabilities)
     rows, groups = shared_with(training, test) if training else (None, None)
     found = estimate(objective, test.rows, probabilities, predicted, model.blend.prior, 0)

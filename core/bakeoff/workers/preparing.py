@@ -125,7 +125,7 @@ def advance(
     if output.ndim != 2 or output.shape[0] != len(y):
         raise ValueError(f"the preprocessor {step.name} returned the shape {output.shape}")
     fit_seconds = time.perf_counter() - started
-    described = _describe(step, transformer, columns, output)
+    described = describe_output(step, transformer, columns, output)
     gives = tuple((kind, len(list(run))) for kind, run in groupby(c.kind for c in described))
     name, blob = pack(transformer) if keep else ("", b"")
     fitted = Step(step.name, tuple(step.takes), step.keeps, gives, name)
@@ -141,7 +141,7 @@ def advance(
     )
 
 
-def _describe(
+def describe_output(
     step: Preprocessor, transformer: Any, columns: list[Feature], output: Any
 ) -> tuple[Feature, ...]:
     if hasattr(transformer, "describe"):

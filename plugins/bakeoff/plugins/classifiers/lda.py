@@ -5,6 +5,7 @@ from typing import Any
 from bakeoff import Classifier, Float, Start, Task, hookimpl
 from bakeoff.contract.space import Params
 from bakeoff.plugins.classifiers._chains import RANKED, SCALED, SPLINES, SQUASHED
+from bakeoff.plugins.classifiers._linear import describe_weights
 from bakeoff.plugins.classifiers._size import LARGE, quick_cost, rows_within_memory
 
 
@@ -29,6 +30,7 @@ def bakeoff_classifiers() -> list[Classifier]:
                 Start({"shrinkage": 0.05}, SQUASHED, order=55, rows=(LARGE, float("inf"))),
             ),
             cost=quick_cost,
+            describe=describe_weights,
             max_rows=rows_within_memory,
         )
     ]

@@ -5,6 +5,7 @@ from typing import Any
 from bakeoff import Classifier, Float, Start, Task, hookimpl
 from bakeoff.contract.space import Params
 from bakeoff.plugins.classifiers._chains import RANKED, SCALED, SPLINES, SQUASHED
+from bakeoff.plugins.classifiers._linear import describe_weights
 from bakeoff.plugins.classifiers._size import LARGE, outputs, rows_within_memory, width
 
 NEWTON_UNKNOWNS = 300
@@ -41,6 +42,7 @@ def bakeoff_classifiers() -> list[Classifier]:
                 Start({"C": 300.0}, order=27, rows=(0, LARGE)),
             ),
             cost=cost,
+            describe=describe_weights,
             max_rows=rows_within_memory,
         )
     ]

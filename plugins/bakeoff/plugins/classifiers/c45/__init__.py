@@ -4,6 +4,7 @@ from typing import Any
 
 from bakeoff import Choice, Classifier, Float, Int, Start, Task, hookimpl
 from bakeoff.contract.space import Params
+from bakeoff.plugins.classifiers._delegation import describe_itself
 from bakeoff.plugins.classifiers.quinlan import max_rows, tree_seconds
 
 
@@ -21,6 +22,7 @@ def bakeoff_classifiers() -> list[Classifier]:
             name="c45",
             description="Quinlan's pruned tree, by gain ratio, as in Weka's J48",
             build=build,
+            describe=describe_itself,
             space={
                 "confidence": Float(0.01, 0.5, default=0.25, log=True),
                 "min_cases": Int(1, 50, default=2, log=True),

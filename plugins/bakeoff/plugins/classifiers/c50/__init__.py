@@ -4,6 +4,7 @@ from typing import Any
 
 from bakeoff import Choice, Classifier, Float, Int, Start, Task, Watch, hookimpl
 from bakeoff.contract.space import Params
+from bakeoff.plugins.classifiers._delegation import describe_itself
 from bakeoff.plugins.classifiers.quinlan import max_rows, tree_seconds
 
 
@@ -31,6 +32,7 @@ def bakeoff_classifiers() -> list[Classifier]:
             name="c50",
             description="Quinlan's C5.0 trees and rule sets, with boosting, as in R's C50",
             build=build,
+            describe=describe_itself,
             space={
                 "trials": Int(1, 100, default=1, log=True),
                 "rules": Choice([False, True]),

@@ -5,6 +5,7 @@ from typing import Any
 
 from bakeoff import Choice, Classifier, Float, Int, Preprocessor, Start, Task, hookimpl
 from bakeoff.contract.space import Params
+from bakeoff.plugins.classifiers._delegation import describe_itself
 from bakeoff.plugins.classifiers._size import rows_within_memory, width
 
 CHAINS = ("impute+subsets+one_hot", "impute+target")
@@ -58,6 +59,7 @@ def bakeoff_classifiers() -> list[Classifier]:
             name="cart",
             description="CART: one binary tree, pruned by cost and complexity",
             build=build,
+            describe=describe_itself,
             # The sizes are rpart's. Its cp of 0.01 is relative to the root, whose Gini impurity
             # is 0.5 for two even classes.
             space={

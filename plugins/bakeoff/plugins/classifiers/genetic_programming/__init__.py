@@ -4,6 +4,7 @@ from typing import Any
 
 from bakeoff import Classifier, Float, Int, Start, Task, Watch, hookimpl
 from bakeoff.contract.space import Params
+from bakeoff.plugins.classifiers._delegation import describe_itself
 
 
 def build(params: Params, task: Task) -> Any:
@@ -34,6 +35,7 @@ def bakeoff_classifiers() -> list[Classifier]:
             name="genetic_programming",
             description="A compact decision tree, evolved by selection, crossover and mutation",
             build=build,
+            describe=describe_itself,
             space={
                 "population": Int(50, 500, default=200, log=True),
                 "generations": Int(100, 1000, default=500, log=True),

@@ -4,6 +4,7 @@ from typing import Any
 
 from bakeoff import Classifier, Int, Start, Task, hookimpl
 from bakeoff.contract.space import Params
+from bakeoff.plugins.classifiers._delegation import describe_itself
 from bakeoff.plugins.classifiers.quinlan import max_rows, tree_seconds
 
 
@@ -21,6 +22,7 @@ def bakeoff_classifiers() -> list[Classifier]:
             name="id3",
             description="Quinlan's unpruned tree, by information gain",
             build=build,
+            describe=describe_itself,
             space={"min_cases": Int(1, 50, default=1, log=True), "max_depth": Int(2, 30, log=True)},
             preprocessors=("",),
             starts=(Start(order=95),),

@@ -4,6 +4,7 @@ from typing import Any
 
 from bakeoff import Choice, Classifier, Float, Int, Start, Task, Watch, hookimpl
 from bakeoff.contract.space import Params
+from bakeoff.plugins.classifiers._delegation import describe_itself
 
 
 def build(params: Params, task: Task) -> Any:
@@ -38,6 +39,7 @@ def bakeoff_classifiers() -> list[Classifier]:
             name="mars",
             description="Friedman's adaptive regression splines, pruned by GCV, as in R's earth",
             build=build,
+            describe=describe_itself,
             space={
                 "degree": Int(1, 3, default=1),
                 "max_terms": Int(11, 121, log=True),

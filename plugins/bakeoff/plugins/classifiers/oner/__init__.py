@@ -4,6 +4,7 @@ from typing import Any
 
 from bakeoff import Classifier, Int, Start, Task, hookimpl
 from bakeoff.contract.space import Params
+from bakeoff.plugins.classifiers._delegation import describe_itself
 
 
 def build(params: Params, task: Task) -> Any:
@@ -20,6 +21,7 @@ def bakeoff_classifiers() -> list[Classifier]:
             name="oner",
             description="Holte's rule on the one best column, as in Weka's OneR",
             build=build,
+            describe=describe_itself,
             space={"min_bucket": Int(2, 200, default=6, log=True)},
             preprocessors=("",),
             starts=(Start(order=98),),

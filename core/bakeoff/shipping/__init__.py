@@ -1,0 +1,1 @@
+"""What is done with a finished model: scoring it, explaining it and retraining it."""
