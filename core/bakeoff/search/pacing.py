@@ -99,7 +99,7 @@ class Pacing:
             try:
                 params = from_labels(classifier.space, config.own_params())
                 return OVERHEAD + float(classifier.cost(params, task))
-            except (TypeError, ValueError, KeyError):
+            except Exception:
                 # A fixed parameter of the user's can be of a type that the family did not expect.
                 pass
         return OVERHEAD + 3e-7 * task.rows * task.features

@@ -103,6 +103,9 @@ class Schedule:
         standing, skip = self.standings[family.label], family.classifier.skip
         try:
             standing.passed_over = skip(self._task) if skip else None
+            if family.classifier.max_rows and not standing.passed_over:
+                # If it is to raise, let that be here, where it costs only this family.
+                family.classifier.max_rows(self._task)
             starts = family.starts(self._task) if tuned else [(0.0, family.defaults())]
         except Exception as error:
             standing.passed_over = reason_for(error)

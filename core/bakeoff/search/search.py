@@ -138,7 +138,7 @@ class Search:
         for trial in sorted(trials, key=lambda trial: trial.number):
             self.trials.append(trial)
             self._next_number = trial.number + 1
-            if trial.family in self.schedule.standings:
+            if trial.family in self.schedule.standings and not trial.abandoned:
                 self.schedule.restore(trial)
                 self._absorb(Ended(trial, candidates.get(trial.number)))
         self._improved_at = self._first_new = len(self.trials)

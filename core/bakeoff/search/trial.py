@@ -10,6 +10,8 @@ from bakeoff.search.config import Config
 from bakeoff.search.lineup import Family
 from bakeoff.workers.job import Fold, Job, Result
 
+INTERRUPTED, OUT_OF_TIME = "it was interrupted", "it ran out of time"
+
 
 @dataclass(frozen=True)
 class Plan:
@@ -112,6 +114,11 @@ class Trial:
     @property
     def failed(self) -> bool:
         return self.reason is not None
+
+    @property
+    def abandoned(self) -> bool:
+        """Whether it failed only because the study ended."""
+        return self.reason in (INTERRUPTED, OUT_OF_TIME)
 
     def to_json(self) -> dict[str, Any]:
         return asdict(self)

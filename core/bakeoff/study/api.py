@@ -1,8 +1,10 @@
 """`bakeoff.tune` and `bakeoff.resume`. They start the workers before importing anything heavy."""
 
+import sys
+import threading
 import time as clock
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, redirect_stdout
 from dataclasses import dataclass
 from os import PathLike
 from typing import TYPE_CHECKING, Any
@@ -38,6 +40,9 @@ def assemble(
     progress: bool | None = None,
 ) -> Iterator[Crew]:
     with ExitStack() as stack:
+        if threading.current_thread() is threading.main_thread():
+            # Some of a plugin's code runs in this process, and what it prints is no result.
+            stack.enter_context(redirect_stdout(sys.stderr))
         executor, recorder = stack.enter_context(open_executor(jobs, scheduler, memory)), None
         if record:
             from bakeoff.records.recorder import Recorder
@@ -143,6 +148,8 @@ def run_resume(
 ) -> Any:
     folder = store.find_study(name)
     with folder.locked():
+        for draft in folder.path.glob(".*.draft"):
+            draft.unlink()
         events = journal.read(folder.journal)
         stored = events[0]["settings"]
         serving = stored["jobs"] if jobs is None else jobs, scheduler, stored.get("memory")

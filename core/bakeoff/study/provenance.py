@@ -2,9 +2,6 @@
 
 import platform
 from collections.abc import Sequence
-from contextlib import suppress
-from functools import cache
-from importlib.metadata import PackageNotFoundError, version
 from typing import Any
 
 from bakeoff.contract.registry import installed
@@ -12,6 +9,7 @@ from bakeoff.data.dataset import Dataset
 from bakeoff.errors import InputError
 from bakeoff.records.journal import Event
 from bakeoff.search.lineup import Family
+from bakeoff.workers.inventory import version_of
 
 LIBRARIES = ("bakeoff", "numpy", "pandas", "scipy", "scikit-learn", "skops", "optuna", "mlflow")
 
@@ -20,7 +18,7 @@ def versions(families: Sequence[Family]) -> dict[str, str]:
     """Of Python, the core's libraries, the plugins' packages and the engines that they name."""
     names = {origin.package for origin in installed().origins.values()}
     names |= {name for family in families for name in family.classifier.requires}
-    found = {name: _version(name) for name in [*LIBRARIES, *sorted(names)]}
+    found = {name: version_of(name) for name in [*LIBRARIES, *sorted(names)]}
     return {"python": platform.python_version()} | {n: v for n, v in found.items() if v}
 
 
@@ -70,12 +68,3 @@ def check_unchanged(events: list[Event], dataset: Dataset, families: Sequence[Fa
                     f"The code of the {kind} plugin {name!r} {how} since the study ran. "
                     "Restore it, or start a new study."
                 )
-
-
-@cache
-def _version(name: str) -> str | None:
-    # Some engines come in a build of their own for machines with no GPU.
-    for distribution in (name, f"{name}-cpu"):
-        with suppress(PackageNotFoundError):
-            return version(distribution)
-    return None

@@ -83,7 +83,10 @@ def leaderboard(search: Search) -> list[dict[str, Any]]:
 def failures(search: Search) -> list[dict[str, Any]]:
     """Each distinct reason why a family's trials failed, or why a named family had none."""
     in_order = sorted(search.trials, key=lambda trial: trial.number)
-    counts = Counter((trial.family, trial.reason) for trial in in_order if trial.failed)
+    latest = {trial.family: trial for trial in in_order}
+    # A resumed study makes up for a trial that it had to abandon.
+    failed = (t for t in in_order if t.failed and (not t.abandoned or t is latest[t.family]))
+    counts = Counter((trial.family, trial.reason) for trial in failed)
     for label, standing in search.schedule.standings.items():
         if standing.family.named and standing.passed_over:
             counts[label, f"not tried: {standing.passed_over}"] = 0

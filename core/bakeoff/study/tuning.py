@@ -18,7 +18,7 @@ from bakeoff.search.lineup import Family
 from bakeoff.search.pacing import Moment
 from bakeoff.search.sampler import recorded_distributions
 from bakeoff.search.search import Rules, Search
-from bakeoff.search.trial import Trial
+from bakeoff.search.trial import INTERRUPTED, OUT_OF_TIME, Trial
 from bakeoff.study import provenance
 from bakeoff.study.api import Crew
 from bakeoff.study.finishing import Finish
@@ -59,7 +59,8 @@ class Tuning:
                 self._conclude(interrupted=bool(signals))
             except BaseException as error:
                 with suppress(OSError):
-                    self._journal.append("end", state="failed", reason=str(error))
+                    # Opening it afresh drops a line that a full disk has torn.
+                    Journal(self._folder.journal).append("end", state="failed", reason=str(error))
                     close_records(self._folder, self._crew)
                 if isinstance(error, OSError):
                     raise BakeoffError(_cannot_write(self._folder, error)) from error
@@ -118,7 +119,7 @@ class Tuning:
                 for result in executor.results(timeout=min(0.1, left) if left > 0 else 0.1):
                     self._take(result)
                 show()
-        for trial in search.stop("it was interrupted" if signals else "it ran out of time"):
+        for trial in search.stop(INTERRUPTED if signals else OUT_OF_TIME):
             self._journal.append("trial", **trial.to_json())
         executor.abandon()
 
