@@ -1,9 +1,14 @@
 """MLflow's own UI, served from this process, and links into it."""
 
+import json
 import os
 import socket
+import warnings
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
 from urllib.parse import urlencode, urlsplit
 
 from bakeoff.errors import BakeoffError, InputError
@@ -12,20 +17,32 @@ from bakeoff.records.sink import Sink
 from bakeoff.records.store import StudyFolder
 
 HOST = "127.0.0.1"
-COLUMNS = ("metrics.`score`", "metrics.`fit_seconds`", "params.`family`", "params.`preprocessors`")
+SCORE = "metrics.`score`"
+COLUMNS = [SCORE, "metrics.`fit_seconds`", "params.`family`", "params.`preprocessors`"]
 
 
-def landing(sink: Sink, folders: list[StudyFolder]) -> str:
-    """The path to the runs of the last of these studies that the store has, the best first."""
-    view = {"workflowType": "machine_learning"}
-    for folder in reversed(folders):
-        entry = catalog.describe(folder)
-        if entry.id and (experiment := sink.find(entry.id)):
-            if entry.kind == "tune":
-                descending = catalog.latest(folder, "start").get("greater_is_better")
-                view |= {"orderByKey": COLUMNS[0], "orderByAsc": "false" if descending else "true"}
-            return f"/#/experiments/{experiment}/runs?{urlencode(view)}"
-    return f"/#/experiments?{urlencode(view)}"
+@dataclass(frozen=True)
+class Landing:
+    page: str
+    """The path to one study's runs."""
+    views: dict[str, dict[str, Any]]
+    """How each experiment first shows its runs: the columns, the order, and the study on top."""
+
+
+def landing(sink: Sink, folders: list[StudyFolder]) -> Landing:
+    """Leads to the last of these studies that the store has. A tune's best trials come first."""
+    path, views = "experiments", {}
+    order: dict[str, Any] = {}
+    for folder in folders:
+        study, start = catalog.latest(folder, "study", "start")
+        if study and (experiment := sink.find(study["id"])):
+            path, order = f"experiments/{experiment}/runs", {}
+            if study["kind"] == "tune":
+                order = {"orderByKey": SCORE, "orderByAsc": not start.get("greater_is_better")}
+            pinned = sink.study_runs(experiment)
+            views[experiment] = order | {"selectedColumns": COLUMNS, "runsPinned": pinned}
+    query = {key: json.dumps(value).strip('"') for key, value in order.items()}
+    return Landing(f"/#/{path}?{urlencode({'workflowType': 'machine_learning'} | query)}", views)
 
 
 def server_address(uri: str) -> str:
@@ -46,25 +63,43 @@ def listen(port: int) -> socket.socket:
 
 def serve(uri: str | None, listener: socket.socket, ready: Callable[[], None]) -> None:
     """Serve until interrupted. `mlflow ui` would import MLflow twice, in two processes."""
-    folder = store.default_store()
-    backend, root = uri or local.uri_of(local.database_of(folder)), folder / "artifacts"
     tracking.quieten()
     os.environ["MLFLOW_SERVER_ENABLE_JOB_EXECUTION"] = "false"
     os.environ.setdefault("MLFLOW_LOGGING_LEVEL", "ERROR")
+    warnings.simplefilter("ignore")
     import uvicorn
-    from mlflow.server import constants
-
-    os.environ[constants.BACKEND_STORE_URI_ENV_VAR] = backend
-    os.environ[constants.REGISTRY_STORE_URI_ENV_VAR] = backend
-    os.environ[constants.ARTIFACT_ROOT_ENV_VAR] = root.as_uri()
-    from mlflow.server.fastapi_app import app
-    from mlflow.server.handlers import initialize_backend_stores
 
     try:
-        initialize_backend_stores(backend, backend, root.as_uri())
+        app = _application(uri)
     except Exception as error:
-        raise BakeoffError(tracking.describe(uri, error)) from None
-    ready()
+        raise BakeoffError(tracking.describe(uri, error, longest=600)) from None
     config = uvicorn.Config(app, log_level="error", timeout_graceful_shutdown=2)
     with suppress(KeyboardInterrupt):
+        ready()
         uvicorn.Server(config).run([listener])
+
+
+def _application(uri: str | None) -> Any:
+    import flask
+    from mlflow.server import app as pages
+    from mlflow.server import constants, fastapi_app, handlers
+
+    folder = store.default_store()
+    backend, root = uri or local.uri_of(local.database_of(folder)), (folder / "artifacts").as_uri()
+    os.environ[constants.BACKEND_STORE_URI_ENV_VAR] = backend
+    os.environ[constants.REGISTRY_STORE_URI_ENV_VAR] = backend
+    os.environ[constants.ARTIFACT_ROOT_ENV_VAR] = root
+    handlers.initialize_backend_stores(backend, backend, root)
+    index = Path(pages.static_folder, "index.html").read_text(encoding="utf-8")
+    script = Path(__file__).with_name("landing.html").read_text(encoding="utf-8")
+
+    @pages.before_request
+    def land() -> str | None:
+        """The bare address leads to the latest study, even one that began after the UI."""
+        if flask.request.path != "/":
+            return None
+        with catalog.opened(uri) as sink:
+            found = json.dumps(asdict(landing(sink, store.all_studies())))
+        return index.replace("<script", script.replace("LANDING", found) + "<script", 1)
+
+    return fastapi_app.app

@@ -34,7 +34,7 @@ class Entry:
 def describe(folder: StudyFolder) -> Entry:
     """Parses a few lines of the journal, however long it is."""
     running, modified = folder.is_running(), folder.journal.stat().st_mtime
-    lines = folder.journal.read_bytes().split(b"\n")[:-1]
+    lines = _lines(folder)
     try:
         first, last = json.loads(lines[0]), json.loads(lines[-1])
         state = "running" if running else last["state"] if last["event"] == "end" else "killed"
@@ -81,6 +81,7 @@ def delete(folder: StudyFolder) -> None:
 def opened(uri: str | None) -> Iterator[Sink]:
     """A store, for a command. Whatever goes wrong with it becomes one plain line."""
     tracking.quieten()
+    os.environ.setdefault(tracking.TIMEOUT, "20")
     logging.disable()
     try:
         with closing(tracking.open_sink(uri, store.default_store())) as sink:
@@ -93,8 +94,16 @@ def opened(uri: str | None) -> Iterator[Sink]:
         logging.disable(logging.NOTSET)
 
 
-def latest(folder: StudyFolder, event: str) -> Event:
-    return _latest(folder.journal.read_bytes().split(b"\n")[:-1], event)
+def latest(folder: StudyFolder, *events: str) -> list[Event]:
+    """The last event of each of these types; an empty one where there is none."""
+    lines = _lines(folder)
+    with suppress(ValueError):
+        return [_latest(lines, event) for event in events]
+    return [{} for _ in events]
+
+
+def _lines(folder: StudyFolder) -> list[bytes]:
+    return folder.journal.read_bytes().split(b"\n")[:-1]
 
 
 def _latest(lines: list[bytes], event: str) -> Event:

@@ -29,8 +29,8 @@ from bakeoff.records.sink import (
     Stored,
     dataset_fields,
 )
+from bakeoff.records.tracking import answer_seconds
 
-ANSWER_SECONDS = 3.0
 SLOWEST_UPLOAD = 500e3
 """In bytes a second."""
 LONGEST_SCHEMA = 1_000_000
@@ -49,6 +49,10 @@ class ClientSink(Sink):
         found = self._ask().search_experiments(filter_string=f"tags.`{STUDY_ID}` = '{study_id}'")
         return found[0].experiment_id if found else None
 
+    def study_runs(self, experiment: str) -> list[str]:
+        found = self._ask().search_runs([experiment], f"tags.`{LINES}` LIKE '1-%'")
+        return [run.info.run_id for run in found]
+
     def write(self, runs: list[Run]) -> None:
         # A run needs its parent's ID, so only siblings can go side by side.
         for _, siblings in groupby(runs, lambda run: run.parent):
@@ -60,7 +64,7 @@ class ClientSink(Sink):
     def _ask(self, upload: Path | None = None) -> MlflowClient:
         """The client, for one request."""
         size = sum(file.stat().st_size for file in upload.rglob("*")) if upload else 0
-        self._expect(ANSWER_SECONDS * (3 if upload else 1) + size / SLOWEST_UPLOAD)
+        self._expect(answer_seconds() * (3 if upload else 1) + size / SLOWEST_UPLOAD)
         return self._client
 
     def _write(self, run: Run) -> None:
@@ -149,10 +153,9 @@ class ClientSink(Sink):
                 return
 
     def _registered(self, experiment: str) -> list[str]:
-        runs = {model.source_run_id for model in self._ask().search_logged_models([experiment])}
         return [
             f"{version.name} version {version.version}"
-            for run_id in runs
+            for run_id in self.study_runs(experiment)
             for version in self._ask().search_model_versions(f"run_id = '{run_id}'")
         ]
 

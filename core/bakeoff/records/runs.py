@@ -103,7 +103,7 @@ class Translator:
         run = self._touch(None)
         run.status, run.ended, run.files, run.model = "RUNNING", None, {}, None
         self._metric = event.get("metric", self._metric)
-        params = {name: event[name] for name in ("metric", "validation") if name in event}
+        params = {name: value for name, value in event.items() if name in ("metric", "validation")}
         if isinstance(data := event.get("data"), dict) and "fingerprint" in data:
             run.data = data
             params |= {name: data[name] for name in ("fingerprint", "rows", "target")}
@@ -131,7 +131,7 @@ class Translator:
             run.name = _name(event.get("name", run.name))
         else:
             parent = self._by_key[event.get("parent")]
-            run = self._begin(parent, event["name"], event.get("started", event["time"]))
+            run = self._begin(parent, event["name"], event.get("started") or event["time"])
             self._by_key[key] = run
             self._children.setdefault(parent.line, []).append(key)
         run.add(event, event.get("params"), event.get("metrics"), event.get("tags"))
@@ -162,8 +162,8 @@ class Translator:
             run.model, run.model_line = folder.model, line
 
     def _begin(self, parent: Run | None, name: str, started: float) -> Run:
-        line = self._line
-        run = Run(line, parent and parent.line, _name(name), _milliseconds(started), line)
+        line, above = self._line, parent.line if parent else None
+        run = Run(line, above, _name(name), _milliseconds(started), line)
         self._changed[line] = run
         return run
 

@@ -98,6 +98,10 @@ class Sink(ABC):
         """The ID of the study's experiment, unless that has been deleted."""
 
     @abstractmethod
+    def study_runs(self, experiment: str) -> list[str]:
+        """The ID of the study's own run, if it has one yet."""
+
+    @abstractmethod
     def write(self, runs: list[Run]) -> None: ...
 
     @abstractmethod

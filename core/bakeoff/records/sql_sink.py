@@ -63,6 +63,7 @@ LOCATIONS = (
     ("model_versions", "storage_location"),
 )
 STUDIES = "experiments JOIN experiment_tags USING (experiment_id) WHERE key = ?"
+RECORDED = "runs JOIN tags USING (run_uuid) WHERE experiment_id = ? AND key = ?"
 RUNS_OF = "SELECT run_uuid FROM runs WHERE experiment_id = ?"
 Rows = dict[str, list[tuple[Any, ...]]]
 
@@ -96,6 +97,10 @@ class SqlSink(Sink):
             study_id,
         )
         return str(found[0][0]) if found else None
+
+    def study_runs(self, experiment: str) -> list[str]:
+        query = f"SELECT run_uuid FROM {RECORDED} AND value LIKE ?"
+        return [run_id for (run_id,) in self._select(query, int(experiment), LINES, "1-%")]
 
     def write(self, runs: list[Run]) -> None:
         rows: Rows = defaultdict(list)
@@ -172,13 +177,8 @@ class SqlSink(Sink):
         return str(experiment)
 
     def _stored_runs(self) -> list[Stored]:
-        rows = self._select(
-            "SELECT run_uuid, value, status, lifecycle_stage FROM runs JOIN tags USING (run_uuid) "
-            "WHERE experiment_id = ? AND key = ?",
-            int(self.experiment),
-            LINES,
-        )
-        return [Stored.tagged(*row) for row in rows]
+        query = f"SELECT run_uuid, value, status, lifecycle_stage FROM {RECORDED}"
+        return [Stored.tagged(*row) for row in self._select(query, int(self.experiment), LINES)]
 
     def _registered(self, experiment: str) -> list[str]:
         rows = self._select(

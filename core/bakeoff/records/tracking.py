@@ -18,9 +18,10 @@ QUIET = {
     # A request that is sent twice can make two runs. The recorder looks before it tries again.
     "MLFLOW_HTTP_REQUEST_MAX_RETRIES": "0",
 }
+TIMEOUT = "MLFLOW_HTTP_REQUEST_TIMEOUT"
 OPENING_SECONDS = 120
 """For imports and migrations, which no server can hold up for ever."""
-DATABASE_SECONDS = 3
+ANSWER_SECONDS = 3
 SCHEMA_LOCK = int.from_bytes(b"bakeoff")
 
 
@@ -32,7 +33,6 @@ def tracking_uri() -> str | None:
 def quieten() -> None:
     """Set MLflow up for a process that is Bakeoff's own, never a caller's."""
     os.environ.update(QUIET)
-    os.environ.setdefault("MLFLOW_HTTP_REQUEST_TIMEOUT", "30")
 
 
 def scheme_of(uri: str) -> str:
@@ -44,10 +44,15 @@ def is_sqlite(uri: str | None) -> bool:
     return uri is None or scheme_of(uri) == "sqlite"
 
 
-def describe(uri: str | None, problem: object) -> str:
+def answer_seconds() -> float:
+    """How long a server may be silent before a study that has ended leaves without it."""
+    return float(os.environ.get(TIMEOUT) or ANSWER_SECONDS)
+
+
+def describe(uri: str | None, problem: object, longest: int = 300) -> str:
     """One line on what went wrong with a store, with no password in it."""
     text = " ".join(scrubbed(str(problem), uri or "").split())
-    return f"MLflow at {masked(uri) if uri else 'mlruns/mlflow.db'}: {text[:300].rstrip('.')}."
+    return f"MLflow at {masked(uri) if uri else 'mlruns/mlflow.db'}: {text[:longest].rstrip('.')}."
 
 
 def open_sink(uri: str | None, store: Path, expect: "Expect" = lambda seconds: None) -> "Sink":
@@ -63,7 +68,7 @@ def open_sink(uri: str | None, store: Path, expect: "Expect" = lambda seconds: N
         return sink
     assert uri
     if scheme_of(uri) == "postgresql":
-        return SqlSink(_postgres(uri, expect), store, lambda: expect(DATABASE_SECONDS))
+        return SqlSink(_postgres(uri, expect), store, lambda: expect(answer_seconds()))
     from bakeoff.records.client_sink import ClientSink
 
     return ClientSink(uri, expect)
@@ -84,7 +89,7 @@ def _postgres(uri: str, expect: "Expect") -> Any:
         engine = create_engine(uri, poolclass=NullPool, connect_args={"connect_timeout": 10})
     except ImportError as error:
         raise InputError(f"{error}. Install bakeoff[postgres]") from error
-    expect(DATABASE_SECONDS)
+    expect(answer_seconds())
     connection = engine.raw_connection()
     expect(OPENING_SECONDS)
     from mlflow import MlflowClient

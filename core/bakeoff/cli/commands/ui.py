@@ -29,7 +29,7 @@ def ui(
         )
     with catalog.opened(uri) as sink:
         catalog.close_killed(sink)
-        page = browsing.landing(sink, folders)
+        page = browsing.landing(sink, folders).page
     if uri and tracking.scheme_of(uri) in ("http", "https"):
         _show(browsing.server_address(uri) + page, browser)
         return
