@@ -80,7 +80,11 @@ def _paint(renderer: Any, pen: Any, onto: Affine2D, shape: Shape) -> None:
 @lru_cache(4096)
 def _lettering(text: str, bold: bool) -> tuple[Outline, float]:
     """The outlines of a text of size 1, and its width."""
-    font = FontProperties(family=list(_faces(text)), weight="bold" if bold else "normal")
+    faces = _faces(text)
+    # Other faces may have no bold.
+    font = FontProperties(
+        family=list(faces), weight="bold" if bold and len(faces) == 1 else "normal"
+    )
     points, codes = text_to_path.get_text_path(font, text, ismath=False)
     points = np.reshape(points, (-1, 2)) * (NARROWING / text_to_path.FONT_SCALE)
     return Outline(points, codes or None), float(points[:, 0].max(initial=0))

@@ -17,7 +17,6 @@ from bakeoff.report.drawing import (
     GAP,
     PAGE_WIDTH,
     Drawing,
-    arranged,
     colour_of,
     pages,
     panel_width,
@@ -26,6 +25,8 @@ from bakeoff.report.drawing import (
 from bakeoff.report.page import Picture
 
 MOST_POINTS = 5_000
+MOST_CELLS = 2_800
+"""In one table's confusion matrices. With many classes, only the best families are drawn."""
 
 Named = Iterator[tuple[str, Picture]]
 
@@ -127,7 +128,7 @@ def _confusions(found: Statistics) -> Named:
         names = charts.room_for(classes, 110, TICK_FONT)
         least = max(2.5 * names, names + 30 * len(classes)) + 24
         across = min(max(int((PAGE_WIDTH + GAP) // (least + GAP)), 1), 4)
-        shown = pairs[: 2 * across**2]
+        shown = pairs[: MOST_CELLS // min(len(classes), charts.MOST_CLASSES) ** 2]
         across = ceil(len(shown) / ceil(len(shown) / across))
         width = min(panel_width(across), 2 * least)
         panels = [
@@ -137,7 +138,7 @@ def _confusions(found: Statistics) -> Named:
         which = "The best family first" if shown == pairs else f"The best {len(shown)} families"
         caption = f"{which}. Test rows, summed over the splits, shaded by share of the true class."
         title = f"Confusion matrices: {table}"
-        yield f"confusion_{stems[table]}", Picture(title, caption, arranged(panels, across))
+        yield from _paged(f"confusion_{stems[table]}", title, caption, pages(panels, across))
 
 
 def _data(results: Results) -> Named:
@@ -177,7 +178,7 @@ def _scatter(scatter: Scatter) -> Picture:
 def _paged(stem: str, title: str, caption: str, drawings: Sequence[Drawing]) -> Named:
     for number, page in enumerate(drawings, 1):
         part = f" ({number} of {len(drawings)})" if len(drawings) > 1 else ""
-        yield stem + f"_{number}" * (number > 1), Picture(title + part, caption, page)
+        yield stem + f"_page{number}" * (number > 1), Picture(title + part, caption, page)
 
 
 def _stems(results: Results) -> dict[str, str]:
