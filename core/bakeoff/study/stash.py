@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import asdict
 from pathlib import Path
 
 import numpy as np
@@ -60,7 +59,7 @@ class Stash(Mapping[str, bytes]):
         for number, candidate in held.items():
             if self._stored.get(number) is not candidate:
                 self.put_blobs({name: blobs[name] for name in _blobs_of(candidate) & blobs.keys()})
-                pipelines = json.dumps([asdict(pipeline) for pipeline in candidate.pipelines])
+                pipelines = json.dumps(candidate.pipelines, default=vars)
                 with (
                     replacing(self._path(number), durable=False) as draft,
                     draft.open("wb") as file,
