@@ -84,7 +84,9 @@ class RemoteWorker:
         if python.split(".")[:2] != platform.python_version().split(".")[:2]:
             raise Unfit(f"runs Python {python}, not {platform.python_version()}")
         try:
-            version = self._await(self._link.call(self.address, resolve_name, "bakeoff:__version__"))
+            version = self._await(
+                self._link.call(self.address, resolve_name, "bakeoff:__version__")
+            )
         except LaneLost as lost:
             if isinstance(lost.__cause__, ImportError | AttributeError):
                 raise Unfit("lacks Bakeoff") from None
