@@ -4,15 +4,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
-from bakeoff.data.dataset import Dataset
 from bakeoff.data.options import ColumnName
 from bakeoff.scoring.estimate import Estimate
 from bakeoff.scoring.metrics import confusion_matrix
 from bakeoff.shipping.inputs import ModelSource, as_model, labelled_rows
-from bakeoff.study.testing import score_on
+from bakeoff.study.testing import score_on, unseen_note
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -71,12 +69,5 @@ def evaluate(
         pd.DataFrame(counts, true, predicted),
         None if positive is None else str(model.classes_[positive]),
         model.decision.threshold,
-        notes + _with_unseen(dataset, counts),
+        notes + unseen_note(dataset, model.decide(probabilities)),
     )
-
-
-def _with_unseen(dataset: Dataset, counts: np.ndarray) -> list[str]:
-    if not dataset.unseen:
-        return []
-    right = counts.trace() / (counts.sum() + sum(dataset.unseen.values()))
-    return [f"With those rows counted as wrong, {right:.1%} of all are right."]

@@ -54,7 +54,7 @@ def _sample(rows: Rows, size: int, rng: np.random.Generator) -> tuple[np.ndarray
     if len(rows) <= size:
         return np.arange(len(rows)), rows
     counts = np.bincount(rows.y)
-    each = max(size // np.count_nonzero(counts), 1)
+    each = max(size // int(np.count_nonzero(counts)), 1)
     chosen = sample_each_class(rows.y, each, rng)
     sample = rows.take(chosen)
     return chosen, replace(sample, weight=weights(sample) * np.maximum(counts / each, 1)[sample.y])

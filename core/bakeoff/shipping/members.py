@@ -90,7 +90,7 @@ def as_candidate(run: Running, layout: Layout) -> Candidate:
     results = [run.results[index] for index in range(len(run.folds))]
     raw = np.empty((len(layout.prior), len(layout.scored)), np.float32)
     for fold, result in zip(run.folds, results, strict=True):
-        raw[:, layout.slots(fold)] = np.transpose(result.probabilities)
+        raw[:, layout.slots(fold)] = np.asarray(result.probabilities).T
     calibration, _, losses = assess(raw, layout)
     pipelines = tuple(result.pipeline for result in results if result.pipeline)
     return Candidate(run.trial(), raw, calibration, losses, pipelines)

@@ -44,7 +44,7 @@ def renew(
     return replace(
         dataset,
         schema=replace(schema, rows=len(dataset.rows)),
-        notes=(*table.notes, *class_notes, *column_notes, *dataset.notes),
+        notes=tuple(dict.fromkeys([*table.notes, *class_notes, *column_notes, *dataset.notes])),
         findings=tuple(find_leaks(dataset.blocks, dataset.rows)),
     )
 
