@@ -11,6 +11,8 @@ from bakeoff.contract.task import Feature, Task, Watch
 from bakeoff.errors import BakeoffError, InputError
 
 if TYPE_CHECKING:
+    from bakeoff.comparison.api import compare
+    from bakeoff.comparison.comparison import Comparison
     from bakeoff.model.file import load
     from bakeoff.model.model import Model
     from bakeoff.search.lineup import Variant
@@ -20,6 +22,7 @@ if TYPE_CHECKING:
     from bakeoff.study.api import resume, tune
     from bakeoff.study.estimator import AutoClassifier
     from bakeoff.study.study import Study, open_study
+    from bakeoff.studyfile.api import run
 
 # In a checkout, bakeoff.plugins and bakeoff.pipelines live in folders of their own.
 __path__ = extend_path(__path__, __name__)
@@ -28,15 +31,18 @@ __version__ = "0.1.0"
 # These need pandas or more, so they are imported on first use.
 _DEFERRED = {
     "AutoClassifier": "bakeoff.study.estimator",
+    "Comparison": "bakeoff.comparison.comparison",
     "Model": "bakeoff.model.model",
     "Study": "bakeoff.study.study",
     "Variant": "bakeoff.search.lineup",
     "evaluate": "bakeoff.shipping.evaluation",
     "explain": "bakeoff.shipping.explanation",
+    "compare": "bakeoff.comparison.api",
     "load": "bakeoff.model.file",
     "open_study": "bakeoff.study.study",
     "refit": "bakeoff.shipping.refitting",
     "resume": "bakeoff.study.api",
+    "run": "bakeoff.studyfile.api",
     "tune": "bakeoff.study.api",
 }
 
@@ -45,6 +51,7 @@ __all__ = [
     "BakeoffError",
     "Choice",
     "Classifier",
+    "Comparison",
     "Feature",
     "Float",
     "InputError",
@@ -58,6 +65,7 @@ __all__ = [
     "Task",
     "Variant",
     "Watch",
+    "compare",
     "evaluate",
     "explain",
     "hookimpl",
@@ -65,6 +73,7 @@ __all__ = [
     "open_study",
     "refit",
     "resume",
+    "run",
     "tune",
 ]
 

@@ -46,6 +46,8 @@ class Dataset:
     """The different values of the column that groups the rows, as an Arrow array."""
     unseen: Mapping[str, int] = field(default_factory=dict)
     """The rows that were set aside for each label that training never saw."""
+    positions: np.ndarray | None = field(default=None, repr=False)
+    """Where some rows were set aside, the place of each of the others in the source."""
 
     @property
     def class_counts(self) -> dict[str, int]:
@@ -98,6 +100,7 @@ def prepare_table(
         dataset,
         notes=(*table.notes, *notes, *chosen.notes, *dataset.notes),
         findings=tuple(find_leaks(dataset.blocks, dataset.rows)),
+        positions=None if frame is table.frame else frame.index.to_numpy(),
     )
 
 

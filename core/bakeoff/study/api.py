@@ -154,7 +154,10 @@ def run_resume(
         stored = events[0]["settings"]
         serving = stored["jobs"] if jobs is None else jobs, scheduler, stored.get("memory")
         with assemble(started, *serving, stored["record"], progress) as crew:
-            from bakeoff.study.opening import reopen
+            if events[0]["kind"] == "compare":
+                from bakeoff.comparison.opening import reopen
+            else:
+                from bakeoff.study.opening import reopen  # type: ignore[assignment]
 
             more = {key: value for key, value in more.items() if value is not None}
             return reopen(folder, events, data, more, crew)

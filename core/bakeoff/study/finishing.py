@@ -26,6 +26,7 @@ from bakeoff.study.settings import Settings
 from bakeoff.study.stash import Stash
 from bakeoff.study.study import Study
 from bakeoff.study.testing import score_on
+from bakeoff.studyfile.writing import write_tune
 
 if TYPE_CHECKING:
     from bakeoff.study.tuning import Inputs
@@ -94,7 +95,9 @@ class Finish:
 
     def write_documents(self) -> None:
         """Write what is made from the journal: the report, and the file that runs it again."""
-        write_report(Study(self._folder))
+        study = Study(self._folder)
+        write_tune(self._folder, study.events)
+        write_report(study)
 
     def why_no_model(self, interrupted: bool) -> str:
         if interrupted:

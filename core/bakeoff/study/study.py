@@ -100,6 +100,12 @@ class Study:
         return page(self).fragment()
 
 
-def open_study(name: str) -> Study:
-    """A study of `./mlruns`, by name."""
-    return Study(store.find_study(name))
+def open_study(name: str) -> Any:
+    """A `Study` or a `Comparison` of `./mlruns`, by name."""
+    study = Study(store.find_study(name))
+    if study.events[0]["kind"] != "compare":
+        return study
+    from bakeoff.comparison.comparison import Comparison
+    from bakeoff.comparison.ledger import Ledger
+
+    return Comparison(study.folder, Ledger(study.folder, study.events))

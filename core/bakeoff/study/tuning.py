@@ -63,7 +63,7 @@ class Tuning:
                     Journal(self._folder.journal).append("end", state="failed", reason=str(error))
                     close_records(self._folder, self._crew)
                 if isinstance(error, OSError):
-                    raise BakeoffError(_cannot_write(self._folder, error)) from error
+                    raise BakeoffError(cannot_write(self._folder, error)) from error
                 raise
             return Study(self._folder, self._finish.guests, close_records(self._folder, self._crew))
 
@@ -172,7 +172,7 @@ def close_records(folder: StudyFolder, crew: Crew) -> list[str]:
     return crew.recorder.finish(folder) if crew.recorder else []
 
 
-def _cannot_write(folder: StudyFolder, error: OSError) -> str:
+def cannot_write(folder: StudyFolder, error: OSError) -> str:
     return (
         f"Cannot write {error.filename or folder.path}: {error.strerror or error}.\n"
         f"No finished trial is lost. Once that is mended, run `bakeoff resume {folder.name}`."

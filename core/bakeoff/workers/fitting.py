@@ -3,6 +3,7 @@
 import inspect
 import time
 import warnings
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -23,6 +24,8 @@ from bakeoff.workers.preparing import Cache, Prepared
 from bakeoff.workers.watch import CrossStop, Replay, Timer
 
 SPOT_CHECK_ROWS = 256
+WARM_UP_ROWS = 60
+_warm: set[str] = set()
 
 
 def run(job: Job, table: Table, cache: Cache) -> Result:
@@ -30,10 +33,20 @@ def run(job: Job, table: Table, cache: Cache) -> Result:
     started = time.perf_counter()
     try:
         with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
+            _warm_up(job, table)
             result = _run(job, table, cache, started)
     except (Exception, SystemExit) as error:
         result = Result(job.key, error=reason_for(error))
     return replace(result, seconds=time.perf_counter() - started)
+
+
+def _warm_up(job: Job, table: Table) -> None:
+    """A brief fit on a few rows loads the engine and its compiled code."""
+    if job.warm_up and job.classifier not in _warm and classifier_of(job).startup:
+        with suppress(Exception):
+            brief = replace(job, max_rows=WARM_UP_ROWS, seconds=5.0)
+            _run(brief, table, Cache(), time.perf_counter())
+    _warm.add(job.classifier)
 
 
 def _run(job: Job, table: Table, cache: Cache, started: float) -> Result:

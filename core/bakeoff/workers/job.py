@@ -77,6 +77,8 @@ class Job:
     rounds: int | None = None
     """Stop after this many reports, and hold out nothing."""
     keep_model: bool = True
+    warm_up: bool = False
+    """Whether its times must leave out what a worker spends once on the family's `startup`."""
     seconds: float | None = None
     """The time that an iterative fit should end within."""
     limit: float | None = None

@@ -6,7 +6,7 @@ from typer import Argument, Option, Typer
 
 from bakeoff.cli import options as shared
 from bakeoff.cli.output import JsonOption
-from bakeoff.cli.summary import show_study
+from bakeoff.cli.standings import show_result
 
 
 def register(app: Typer) -> None:
@@ -31,4 +31,4 @@ def resume(
     from bakeoff.study.api import run_resume
 
     more = {"budget": budget, "trials": trials}
-    show_study(run_resume(name, data, more, started, jobs, scheduler, None), as_json)
+    show_result(run_resume(name, data, more, started, jobs, scheduler, None), as_json)

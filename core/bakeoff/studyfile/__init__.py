@@ -1,0 +1,1 @@
+"""Study files: a `tune` or a `compare`, written down in TOML."""
