@@ -154,7 +154,7 @@ def _labelled_rows(
     usable, more = usable_rows(found.y, weight, time)
     notes += more
     if not usable.all():
-        frame, found = frame[usable], found.take(usable)
+        frame, found = frame.reset_index(drop=True)[usable], found.take(usable)
     if len(found.classes) < 2:
         has = f"only one class, {quoted(found.classes[0])}" if len(frame) else "no labels"
         problem = f"The target {name!r} has {has}; it needs two or more."
