@@ -6,9 +6,11 @@ from importlib.metadata import version
 from pathlib import Path
 from urllib.request import ProxyHandler, Request, build_opener
 
+import numpy as np
 import pandas as pd
 import pytest
 
+import bakeoff
 from bakeoff.records import bundle
 
 NEW = """customerID,tenure,Contract,Charges
@@ -80,6 +82,17 @@ def test_more_trials_log_a_new_model_and_keep_the_registered_one(model_uri, chur
     assert file_of(model_uri) == churn.model.read_bytes()
     assert mlflow.register_model(model_uri, "churn").version == 2
     assert file_of("models:/churn/2") == churn.model.read_bytes()
+
+
+def test_a_model_of_numbered_columns_takes_an_array(records):
+    import mlflow
+
+    cells = np.random.default_rng(0).normal(size=(80, 2))
+    table = pd.DataFrame(cells).assign(label=np.where(cells[:, 1] > 0, 7, 3))
+    study = bakeoff.tune(table, "label", trials=1, classifiers=["lda"], jobs=0, name="array")
+    mlflow.set_tracking_uri(records.uri)
+    model = mlflow.pyfunc.load_model(f"runs:/{records.by_name('array')['array'].info.run_id}/model")
+    assert list(model.predict(cells)["prediction"]) == list(study.model.predict(cells))
 
 
 def test_requirements_pin_the_libraries_and_the_plugins_that_are_used(tmp_path, monkeypatch):

@@ -18,7 +18,8 @@ from bakeoff.records.store import StudyFolder
 
 HOST = "127.0.0.1"
 SCORE = "metrics.`score`"
-COLUMNS = [SCORE, "metrics.`fit_seconds`", "params.`family`", "params.`preprocessors`"]
+COLUMNS = [SCORE, "metrics.`fit_seconds`"]
+COLUMNS += [f"params.`{name}`" for name in ("dataset", "family", "preprocessors")]
 
 
 @dataclass(frozen=True)

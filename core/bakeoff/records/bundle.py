@@ -73,17 +73,25 @@ def write_model(file: Path, folder: Path, run_id: str, model_id: str) -> None:
 
 
 def signature(schema: dict[str, Any]) -> dict[str, str]:
-    """Inputs take any type, since the model reads raw cells as it read them in training.
-
-    MLflow would refuse whole numbers for a `double`, and a column of blanks for a `string`.
-    """
-    inputs = [{"name": c["name"], "type": "any", "required": c["used"]} for c in schema["columns"]]
     label = LABEL_TYPES.get(type(schema["classes"][0]), "string")
     outputs = [{"name": "prediction", "type": label, "required": True}]
     outputs += [{"name": f"p_{c}", "type": "double", "required": False} for c in schema["classes"]]
     params = [{"name": "probabilities", "type": "boolean", "default": False, "shape": None}]
-    parts = {"inputs": inputs, "outputs": outputs, "params": params}
+    parts = {"inputs": _inputs(schema), "outputs": outputs, "params": params}
     return {name: json.dumps(part) for name, part in parts.items()}
+
+
+def _inputs(schema: dict[str, Any]) -> list[dict[str, Any]]:
+    """They take any type, since the model reads raw cells as it read them in training.
+
+    MLflow would refuse whole numbers for a `double`, and a column of blanks for a `string`.
+    """
+    used = {column["name"]: column["used"] for column in schema["columns"]}
+    if list(used) == [str(position) for position in range(len(used))]:
+        # The model was trained on an array, whose columns go by position.
+        return [{"type": "any", "required": True} for _ in used]
+    named = used | {schema["target"]: used.get(schema["target"], False)}
+    return [{"name": name, "type": "any", "required": needed} for name, needed in named.items()]
 
 
 def requirements(about: dict[str, Any]) -> list[str]:

@@ -62,9 +62,9 @@ class ClientSink(Sink):
         self._threads.shutdown(cancel_futures=True)
 
     def _ask(self, upload: Path | None = None) -> MlflowClient:
-        """The client, for one request."""
-        size = sum(file.stat().st_size for file in upload.rglob("*")) if upload else 0
-        self._expect(answer_seconds() * (3 if upload else 1) + size / SLOWEST_UPLOAD)
+        """The client, for one request, or to upload a folder with a request for each file."""
+        sizes = [file.stat().st_size for file in upload.rglob("*")] if upload else []
+        self._expect(answer_seconds() * (1 + len(sizes) / 2) + sum(sizes) / SLOWEST_UPLOAD)
         return self._client
 
     def _write(self, run: Run) -> None:
