@@ -88,7 +88,7 @@ def test_markup_and_formulas_in_names_stay_text(capsys, more):
     arguments = "explain", "odd", "rows.csv", *more
     code, out, _ = command(capsys, *arguments, "--out", "table.csv", "--picture", "bars.svg")
     assert code == 0 and all(name in out for name in names.values())
-    cells = {cell for row in csv.reader(Path("table.csv").open()) for cell in row}
+    cells = {cell for row in csv.reader(Path("table.csv").read_text().splitlines()) for cell in row}
     assert "'=SUM(A1)" in cells and not any(cell[0] in "=@+" for cell in cells)
     drawn = "\n".join(ElementTree.parse("bars.svg").getroot().itertext())
     assert all(name in drawn for name in names.values())
