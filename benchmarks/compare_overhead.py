@@ -3,7 +3,7 @@
     python benchmarks/compare_overhead.py DATA_FOLDER
 
 Each runs as a whole process, on five tables and ten 70:30 holdouts. Bakeoff's time includes a new
-MLflow store, the SVM's calibration, and all its tables and pictures; the loop only prints accuracies.
+MLflow store, the SVM's calibration, and its tables and pictures. The loop prints accuracies.
 """
 
 import argparse

@@ -13,7 +13,7 @@ from bakeoff.workers.job import Fold
 
 
 class Archive:
-    """Write here first and to the journal second, so that the journal names nothing that is lost."""
+    """Write here first and to the journal second, so that all it names is stored."""
 
     def __init__(self, folder: StudyFolder) -> None:
         self._path = folder.path / "rows"
@@ -48,7 +48,7 @@ class Archive:
         self._save(self._file(*pair, split), arrays)
 
     def predictions(self, pair: Pair, split: int, what: str) -> np.ndarray:
-        """`what` is predicted or probabilities. The rows are the test rows, in the table's order."""
+        """`what` is predicted or probabilities. It covers the test rows, in order."""
         with np.load(self._file(*pair, split)) as stored:
             return stored[what]
 

@@ -174,7 +174,7 @@ class Cell:
             self._conclude()
             return
         assert self._config
-        chosen = {"params": self._config.params, "preprocessors": [self._config.chain]}
+        chosen: Any = {"params": self._config.params, "preprocessors": [self._config.chain]}
         variant = replace(self._family.variant, tune=False, space={}, **chosen)
         self._search = self._open_search("calibration", replace(self._family, variant=variant), 1)
 

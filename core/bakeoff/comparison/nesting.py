@@ -28,8 +28,8 @@ def record_pair(ledger: Ledger, pair: Pair) -> None:
     if scores and "inner_score" not in scores[0]:
         # With no search, the one configuration is the family's one trial.
         params = scores[0]["params"] | names | {"preprocessors": scores[0]["preprocessors"]}
-        tags = {"bakeoff.kind": "trial", "trial": 0} | names
-        _update(ledger, (*pair, 0), f"{label}-0", params=params, tags=tags, **shared)
+        marks = {"bakeoff.kind": "trial", "trial": 0} | names
+        _update(ledger, (*pair, 0), f"{label}-0", params=params, tags=marks, **shared)
 
 
 def record_trial(ledger: Ledger, key: Key, trial: Trial) -> None:

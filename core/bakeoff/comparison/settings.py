@@ -81,12 +81,13 @@ class Settings:
             splits = f"{self.folds} folds" + f", repeated {self.repeats} times" * (self.repeats > 1)
         splits += f", in order of {self.time}" if self.time else ""
         splits += f", with each {self.group} on one side" if self.group else ""
-        tuned = (
-            f"was tuned by {self.trials} trials on {self.inner_folds} folds of the training rows"
-            if self.trials > 1
-            else "ran untuned"
+        tuning = (
+            f"On each split, a family with parameters to search got {self.trials} trials, "
+            f"on {self.inner_folds} folds of the training rows."
         )
-        return f"Scored on {splits}; seed {self.seed}. On each split, each family {tuned}."
+        return f"Scored on {splits}; seed {self.seed}. " + (
+            tuning if self.trials > 1 else "No family was tuned."
+        )
 
 
 def as_sources(data: Any) -> list[Source]:

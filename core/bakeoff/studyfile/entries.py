@@ -3,7 +3,7 @@
 from typing import Any
 
 from bakeoff.contract.registry import installed
-from bakeoff.contract.space import Choice, Dimension, Float, Int
+from bakeoff.contract.space import Choice, Dimension, Float, Int, with_defaults
 from bakeoff.contract.task import Feature, Task
 from bakeoff.errors import InputError, did_you_mean
 from bakeoff.search.lineup import Family, Variant, resolve
@@ -61,27 +61,30 @@ def _dimension(given: Range, replaced: Dimension | None) -> Dimension:
 
 
 def _check_names(family: Family) -> None:
-    """A parameter that the family does not search may still be one that its estimator takes."""
-    variant, classifier = family.variant, family.classifier
-    plain = resolve(Variant(classifier.name, preprocessors=variant.preprocessors))
+    variant = family.variant
+    plain = resolve(Variant(family.classifier.name, preprocessors=variant.preprocessors))
     known = {name for chain in plain.chains for name in plain.space(chain)}
     for name in sorted({*variant.params, *variant.space} - known):
-        step = installed().preprocessors.get(name.partition(".")[0]) if "." in name else None
-        if step and name.partition(".")[2] in step.space:
-            continue
-        try:
-            if "." not in name:
-                classifier.build({name: family.defaults().params.get(name)}, PROBE)
-                continue
-        except Exception as error:
-            if name not in str(error):
-                continue
-        raise InputError(f"{family.label} has no parameter {name!r}.{did_you_mean(name, known)}")
+        if not _takes(family, name):
+            hint = did_you_mean(name, known)
+            raise InputError(f"{family.label} has no parameter {name!r}.{hint}")
+
+
+def _takes(family: Family, name: str) -> bool:
+    """A parameter that no space has may still be one that the estimator or transformer takes."""
+    step, _, own = name.rpartition(".")
+    plugin = installed().find("preprocessor", step) if step else family.classifier
+    given = {own: family.defaults().params.get(name)}
+    try:
+        plugin.build(with_defaults(plugin.space, given), PROBE)
+    except Exception as error:
+        return own in plugin.space or not (isinstance(error, TypeError) and repr(own) in str(error))
+    return True
 
 
 def _flat(params: dict[str, Any]) -> dict[str, Any]:
     """TOML reads an unquoted `step.parameter` as a table within a table."""
-    flat = {}
+    flat: dict[str, Any] = {}
     for name, value in params.items():
         if isinstance(value, dict) and value != NONE and name in installed().preprocessors:
             flat |= {f"{name}.{inner}": each for inner, each in value.items()}
