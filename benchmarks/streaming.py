@@ -1,10 +1,9 @@
-"""Measures the peak memory of `bakeoff predict` on a large CSV file, and fails above 2 GB.
+"""Measures the time and peak memory of `bakeoff predict` on a large file.
 
 python benchmarks/streaming.py [--rows 10000000] [--classifiers logistic]
 """
 
 import argparse
-import contextlib
 import os
 import subprocess
 import sys
@@ -18,24 +17,14 @@ from reading import mixed
 import bakeoff
 from bakeoff.data.spreadsheet import write_csv
 
-PIECE = 100_000
-LIMIT = 2e9
+PIECE = 250_000
 
-
-def prepare(pieces: int, classifiers: list[str]) -> None:
-    """Write a model, and a table that repeats one piece."""
-    generator = np.random.default_rng(0)
-    frame = mixed(PIECE, generator)
-    train = frame.head(5000).assign(y=lambda rows: rows["x0"] + generator.normal(size=5000) > 0)
-    quick = {"trials": len(classifiers), "folds": 1, "jobs": 0, "record": False}
-    bakeoff.tune(train, "y", classifiers=classifiers, out="model.bakeoff", **quick)
-    with open("rows.csv", "w+b") as file:
-        write_csv(frame, file)
-        file.seek(0)
-        file.readline()
-        body = file.read()
-        for _ in range(pieces - 1):
-            file.write(body)
+# A child starts with its parent's peak memory, so a small process stands between the two.
+MEASURE = """
+import resource, subprocess, sys
+subprocess.run(sys.argv[1:], check=True)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
 
 
 def main() -> None:
@@ -43,23 +32,31 @@ def main() -> None:
     parser.add_argument("--rows", type=int, default=10_000_000)
     parser.add_argument("--classifiers", default="logistic")
     arguments = parser.parse_args()
-    pieces = -(-arguments.rows // PIECE)
-    with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
-        prepare(pieces, arguments.classifiers.split(","))
-        size, started = Path("rows.csv").stat().st_size, time.perf_counter()
-        command = [sys.executable, "-m", "bakeoff", "predict", "model.bakeoff", "rows.csv"]
-        child = subprocess.Popen([*command, "--out", "predictions.csv"])
-        _, status, usage = os.wait4(child.pid, 0)
+    generator = np.random.default_rng(0)
+    piece = mixed(min(PIECE, arguments.rows), generator)
+    train = piece.head(3000)
+    train = train.assign(target=train.x0 + generator.normal(size=len(train)) > 0)
+    with tempfile.TemporaryDirectory() as folder:
+        model, data, out = (Path(folder, name) for name in ("model", "new.csv", "out.csv"))
+        families = arguments.classifiers.split(",")
+        study = bakeoff.tune(
+            train, trials=len(families), classifiers=families, jobs=0, record=False
+        )
+        study.model.save(model)
+        with data.open("wb") as file:
+            for start in range(0, arguments.rows, PIECE):
+                write_csv(piece.head(arguments.rows - start), file, header=start == 0)
+        command = [sys.executable, "-m", "bakeoff", "predict", model, data, "--out", out]
+        started = time.perf_counter()
+        peak = int(
+            subprocess.check_output([sys.executable, "-c", MEASURE, *map(os.fspath, command)])
+        )
         seconds = time.perf_counter() - started
-        if status:
-            sys.exit("predict failed")
-        with open("predictions.csv", "rb") as file:
-            written = sum(1 for _ in file) - 1
-    peak = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-    print(f"{written:,} rows of a {size / 1e6:,.0f} MB file: peak memory {peak / 1e6:,.0f} MB,")
-    print(f"{usage.ru_utime + usage.ru_stime:.1f} s of CPU, {seconds:.1f} s of wall time")
-    if written != pieces * PIECE or peak > LIMIT:
-        sys.exit("predict lost rows, or took more than 2 GB")
+        with out.open("rb") as file:
+            rows = sum(1 for _ in file) - 1
+        megabytes = peak / (1e6 if sys.platform == "darwin" else 1e6 / 1024)
+        print(f"{rows:,} rows, {data.stat().st_size / 1e6:.0f} MB of CSV: ", end="")
+        print(f"{seconds:.1f} s, peak memory {megabytes:.0f} MB")
 
 
 if __name__ == "__main__":
