@@ -110,6 +110,16 @@ def test_the_leaderboard_is_the_local_one_though_workers_die_and_join(cluster):
     until(lambda: not cluster.tasks() and not list(cluster.gate.glob("server-*")), 20)
 
 
+def test_compare_scores_the_same_on_a_worker_with_two_threads(cluster):
+    cluster.add_worker("--nthreads", "2")
+    write_table("other.csv", rows=90)
+    command = "compare", "table.csv", "other.csv", "--classifiers", "lda,sound", "--json"
+    command += "--trials", 2, "--folds", 2
+    remote, here = run(*command, "--scheduler", cluster.address), run(*command, "--jobs", 1)
+    losses = [[row["log_loss"] for row in each["scores"]] for each in (remote, here)]
+    assert losses[0] == losses[1] and len(losses[0]) == 4
+
+
 def test_a_bad_plugin_or_a_killed_study_leaves_the_worker_as_it_was(cluster):
     worker = cluster.add_worker()
     options = "--scheduler", cluster.address, "--memory", 0.5

@@ -24,6 +24,7 @@ def launch(module: str, *arguments: object, descriptors: Sequence[int] = (), **s
     environment["VECLIB_MAXIMUM_THREADS"] = "1"
     environment["PYTHONPATH"] = os.pathsep.join(os.path.abspath(path) for path in sys.path)
     environment["BAKEOFF_PARENT"] = str(os.getpid())
+    streams = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.DEVNULL) | streams
     lifeline, held = os.pipe()
     try:
         process = subprocess.Popen(
@@ -31,7 +32,7 @@ def launch(module: str, *arguments: object, descriptors: Sequence[int] = (), **s
             env=environment | {"BAKEOFF_LIFELINE": str(lifeline)},
             pass_fds=(*descriptors, lifeline),
             start_new_session=True,
-            **dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.DEVNULL) | streams,
+            **streams,
         )
     except OSError:
         os.close(held)

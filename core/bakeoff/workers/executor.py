@@ -138,7 +138,8 @@ class Executor:
                     self._results.put(result)
         except LaneLost:
             with self._change:
-                del self._lanes[threading.current_thread()]
+                if not self._closed:
+                    del self._lanes[threading.current_thread()]
                 if lane in self._running:
                     self._waiting.appendleft(self._running.pop(lane))
                 self._change.notify_all()
