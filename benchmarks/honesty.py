@@ -1,6 +1,6 @@
 """Sets studies' estimates of accuracy against the truth, on pure noise and on small samples.
 
-python benchmarks/honesty.py SUITE [--studies 48] [--trials 30] [--seconds S] [--results FILE]
+python benchmarks/honesty.py SUITE [--studies 60] [--trials 30] [--seconds S] [--results FILE]
 
 SUITE is a folder of tables with an index.csv. Each study is appended to the results file, and a
 later run continues from there.
@@ -11,6 +11,7 @@ import contextlib
 import json
 import tempfile
 import time
+import warnings
 from pathlib import Path
 
 import numpy as np
@@ -21,6 +22,8 @@ import bakeoff
 SIZES = (100, 200, 400)
 TRUTH_ROWS = 5_000
 SMALLEST_TABLE = 4_500
+MOST_CLASSES = 6
+"""More make a sample of 100 rows thin, and boosting slow."""
 NOISE_EVERY = 4
 
 
@@ -33,7 +36,11 @@ def noise(rows: int, generator: np.random.Generator) -> pd.DataFrame:
 
 def large_tables(suite: Path) -> list[str]:
     index = pd.read_csv(suite / "index.csv")
-    chosen = (index["use"] == "tune") & (index["rows"] >= SMALLEST_TABLE) & (index["classes"] <= 10)
+    chosen = (
+        (index["use"] == "tune")
+        & (index["rows"] >= SMALLEST_TABLE)
+        & (index["classes"] <= MOST_CLASSES)
+    )
     return index["name"][chosen].tolist()
 
 
@@ -57,7 +64,9 @@ def measure(number: int, suite: Path, trials: int) -> dict[str, object]:
         study = bakeoff.tune(
             sample, "target", trials=trials, metric="accuracy", seed=number, jobs=0, record=False
         )
-        predicted = study.model.classes_[study.model.predict_proba(rest).argmax(axis=1)]
+        # Beside so small a sample, the other rows are bound to be out of its range.
+        with warnings.catch_warnings(action="ignore"):
+            predicted = study.model.predict(rest)
         return {
             "study": number,
             "table": name,
@@ -96,7 +105,7 @@ def summarise(results: pd.DataFrame) -> pd.Series:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("suite", type=Path)
-    parser.add_argument("--studies", type=int, default=48)
+    parser.add_argument("--studies", type=int, default=60)
     parser.add_argument("--trials", type=int, default=30)
     parser.add_argument("--seconds", type=float, default=np.inf, help="start none after this")
     parser.add_argument("--results", type=Path, default=Path(__file__).with_suffix(".jsonl"))
