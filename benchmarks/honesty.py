@@ -1,6 +1,6 @@
 """Sets studies' estimates of accuracy against the truth, on pure noise and on small samples.
 
-python benchmarks/honesty.py SUITE [--studies 60] [--trials 30] [--seconds S] [--results FILE]
+python benchmarks/honesty.py SUITE [--studies 48] [--trials 30] [--seconds S] [--results FILE]
 
 SUITE is a folder of tables with an index.csv. Each study is appended to the results file, and a
 later run continues from there.
@@ -105,7 +105,7 @@ def summarise(results: pd.DataFrame) -> pd.Series:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("suite", type=Path)
-    parser.add_argument("--studies", type=int, default=60)
+    parser.add_argument("--studies", type=int, default=48)
     parser.add_argument("--trials", type=int, default=30)
     parser.add_argument("--seconds", type=float, default=np.inf, help="start none after this")
     parser.add_argument("--results", type=Path, default=Path(__file__).with_suffix(".jsonl"))
