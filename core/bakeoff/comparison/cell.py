@@ -103,6 +103,8 @@ class Cell:
     def ask(self) -> list[Job]:
         if self._search and ((jobs := self._search.ask()) or not self._search.idle):
             return jobs
+        if self._fitted is not None:
+            raise CellFailed("skipped: it will not run on the inner folds that calibrate it")
         if self._config is not None:
             return []
         self._config = self._choose()

@@ -13,12 +13,15 @@ from bakeoff.comparison.ledger import Key, Pair
 
 LOG_SECONDS = 20
 """Between the lines that go to a log, where no bar can be drawn."""
+FIXED_ROWS = 1000
+"""What any fit costs, however small its table, counted in rows."""
 
 
 class Progress:
     def __init__(self, cells: Mapping[Pair, int], rows: Mapping[str, int]) -> None:
         """`cells` is how many each table and family has to run; `rows`, each table's size."""
-        self._left, self._rows, self._total = Counter(cells), rows, sum(cells.values())
+        self._left, self._total = Counter(cells), sum(cells.values())
+        self._rows = {name: count + FIXED_ROWS for name, count in rows.items()}
         self._seconds: Counter[object] = Counter()
         self._done_rows: Counter[object] = Counter()
         self._started, self._latest = time.perf_counter(), ""

@@ -81,8 +81,7 @@ class Running:
         for key, ground in self._upcoming:
             if key.pair in self._ledger.failures:
                 continue
-            if not self._ledger.scores[key.pair]:
-                nesting.record_pair(self._ledger, key.pair)
+            nesting.record_pair(self._ledger, key.pair)
             earlier = [Trial.from_json(each) for each in self._ledger.trials.get(key, ())]
             with self._guarded(key):
                 self._cells[key] = Cell(key, ground, self._families[key.classifier], earlier)

@@ -18,6 +18,7 @@ from bakeoff.comparison.subjects import Subject, about
 from bakeoff.comparison.versions import code_digest
 from bakeoff.contract.registry import installed
 from bakeoff.errors import BakeoffError
+from bakeoff.records.journal import Journal
 from bakeoff.report.comparison import write_all
 from bakeoff.study import provenance
 from bakeoff.study.api import Crew
@@ -54,7 +55,8 @@ class Session:
                 comparison = self._conclude(interrupted=bool(signals))
             except BaseException as error:
                 with suppress(OSError):
-                    ledger.append("end", state="failed", reason=str(error))
+                    # Opening it afresh drops a line that a full disk has torn.
+                    Journal(ledger.folder.journal).append("end", state="failed", reason=str(error))
                     close_records(ledger.folder, crew)
                 if isinstance(error, OSError):
                     raise BakeoffError(cannot_write(ledger.folder, error)) from error
