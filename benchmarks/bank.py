@@ -28,8 +28,8 @@ from bakeoff.workers import fitting
 from bakeoff.workers.job import Table
 from bakeoff.workers.preparing import Cache
 
-SLOWEST_FIT = 1.0
-"""A configuration is passed over where one fit should take more seconds than this."""
+SLOWEST = 10.0
+"""A configuration is passed over where its fits should take more seconds than this."""
 
 
 def configurations(file: Path) -> dict[str, tuple[Family, Config]]:
@@ -44,10 +44,12 @@ def configurations(file: Path) -> dict[str, tuple[Family, Config]]:
 
 def run(family: Family, config: Config, layout: Layout, test: Table, cache: Cache) -> dict | None:
     plan = Pacing(layout.task, 1, False, None).plan(family, config, None, 1, must=True)
-    if plan.cost > SLOWEST_FIT:
+    if plan.cost * len(layout.folds) > SLOWEST:
         return None
     started = time.process_time()
-    jobs = [plan.job((), layout.table.id, f, 0, stop_on_test=True) for f in layout.folds]
+    jobs = [
+        plan.job((), layout.table.id, f, 0, stop_on_test=True, tempered=True) for f in layout.folds
+    ]
     results = [fitting.run(job, layout.table, cache) for job in jobs]
     seconds = time.process_time() - started
     if errors := [result.error for result in results if result.error]:

@@ -18,7 +18,7 @@ from bakeoff.scoring.blend import fit_blend
 from bakeoff.scoring.pooling import Truth, calibrate
 from bakeoff.search.candidates import assess
 
-OVERHEAD = 0.08
+OVERHEAD = 0.03
 """The seconds that any trial takes to score and record."""
 MIXTURE_STEPS = 12
 
@@ -49,7 +49,7 @@ class Bank:
 
     @cache  # noqa: B019
     def mixture_loss(self, names: frozenset[str]) -> float:
-        """The test loss of a greedy mixture, which stands in for the blend at a tenth of its cost."""
+        """The test loss of a greedy mixture, which stands in for the blend and is far quicker."""
         runs = [self.runs[name] for name in sorted(names) if name in self.runs]
         seen, unseen = (np.array([run["right"][side] for run in runs]) for side in (0, 1))
         total, chosen = np.zeros_like(seen[0]), []
@@ -83,7 +83,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--bank", type=Path, default=Path("race-results/bank"))
     parser.add_argument("--configs", type=Path, default=Path(__file__).with_name("bank.jsonl"))
-    parser.add_argument("--count", type=int, default=16)
+    parser.add_argument("--count", type=int, default=22)
     parser.add_argument("--split", type=int, default=1200, help="rows between small and medium")
     options = parser.parse_args()
     known = configurations(options.configs)

@@ -2,7 +2,6 @@
 
 import numpy as np
 import pytest
-from families import OutOfTime, family, fitted, reloaded, watching
 from sklearn.datasets import load_iris, make_moons
 from sklearn.discriminant_analysis import QuadraticDiscriminantAnalysis
 from sklearn.kernel_ridge import KernelRidge
@@ -13,6 +12,7 @@ from bakeoff.plugins.classifiers.kernel_ridge.estimator import KernelRidgeClassi
 from bakeoff.plugins.classifiers.mlp.estimator import MLP
 from bakeoff.plugins.classifiers.mlp.network import Network, count_weights
 from bakeoff.plugins.classifiers.qda.estimator import RegularizedDiscriminant
+from families import OutOfTime, family, fitted, reloaded, watching
 
 X, Y = make_moons(600, noise=0.25, random_state=0)
 

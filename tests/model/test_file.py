@@ -9,11 +9,11 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from samples import churn, quick
 from sklearn.preprocessing import FunctionTransformer
 
 import bakeoff
 from bakeoff.model.serial import Unpacker, pack
+from samples import churn, quick
 
 NEW = churn(50, seed=1).drop(columns="Churn")
 

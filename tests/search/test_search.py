@@ -1,7 +1,6 @@
 import random
 
 import pytest
-from samples import churn
 from sklearn.dummy import DummyClassifier
 from sklearn.linear_model import LogisticRegression
 
@@ -17,6 +16,7 @@ from bakeoff.search.search import Rules, Search
 from bakeoff.workers import fitting
 from bakeoff.workers.job import Result, Table
 from bakeoff.workers.preparing import Cache
+from samples import churn
 
 
 def search_of(classifiers, rules, rows=200, folds=3):
@@ -116,7 +116,7 @@ def test_a_costly_family_is_passed_over_unless_it_is_named():
     for _ in range(60):
         asked |= {job.classifier for job in search.ask(moment)}
     assert "logistic" in asked and not asked & {"h2o_deep_learning", "rnn", "cnn"}
-    assert search.schedule.standings["c50"].passed_over == "there was no time for it"
+    assert search.schedule.standings["c50"].passed_over == "the budget or the trials ran out"
     assert search_of(["c50"], Rules(clocked=True)).ask(moment)
 
 

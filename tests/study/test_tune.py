@@ -7,11 +7,11 @@ import nbformat
 import numpy as np
 import pytest
 from nbclient import NotebookClient
-from samples import churn, quick
 from sklearn.tree import DecisionTreeClassifier
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import bakeoff
+from samples import churn, quick
 
 OWN_CLASSIFIER = """
 import bakeoff

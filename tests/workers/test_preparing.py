@@ -1,11 +1,11 @@
 import numpy as np
 import pytest
-from samples import churn, quick
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.linear_model import LogisticRegression
 
 from bakeoff import Classifier, Preprocessor, Variant
 from bakeoff.contract.registry import Origin, installed
+from samples import churn, quick
 
 FITS = []
 

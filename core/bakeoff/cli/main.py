@@ -1,5 +1,6 @@
 """The `bakeoff` command."""
 
+import io
 import os
 import sys
 from importlib import import_module
@@ -24,6 +25,9 @@ def build_app() -> typer.Typer:
 
 
 def main(arguments: list[str] | None = None) -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # A name in another script must not end the command on a terminal that lacks it.
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         build_app()(arguments, prog_name="bakeoff")
     except BrokenPipeError:

@@ -40,8 +40,8 @@ class Origin:
 
     @property
     def root(self) -> str:
-        """The module or package that holds the plugin's code."""
-        return self.module if self.own else self.module.partition(".")[0]
+        """The module or package that holds the plugin's code. Built-ins share code by kind."""
+        return self.module.rpartition(".")[0] if self.own else self.module.partition(".")[0]
 
     def code_hash(self) -> str:
         """A digest of the plugin's source files."""

@@ -60,8 +60,10 @@ class Schema:
         return index
 
     def encode(self, data: Any) -> tuple[Blocks, list[str]]:
-        """The blocks of a DataFrame, array or path, and warnings where they have drifted."""
-        table = RawTable(data) if isinstance(data, pd.DataFrame) else read_table(data, self.hint())
+        """The blocks of a table in any form, and warnings where they have drifted."""
+        table = RawTable(data) if isinstance(data, pd.DataFrame) else data
+        if not isinstance(table, RawTable):
+            table = read_table(data, self.hint())
         drift = self.drift()
         blocks = self.read(self.align(table), Conventions(table.decimal), drift)
         return blocks, drift.warnings()

@@ -51,6 +51,8 @@ def load(
         model.fitted()
     except (InputError, PermissionError):
         raise
+    except ImportError as error:
+        raise InputError(f"The model needs a package that is not installed: {error}") from error
     except Exception as error:
         raise InputError(f"{file} is damaged, or is no Bakeoff model: {error}") from error
     return model

@@ -114,10 +114,8 @@ class Model:
         return vars(self) | {"_fitted": {}}
 
     def _read(self, data: Any) -> Iterable[Any]:
-        if not isinstance(data, str | PathLike):
-            return [data]
-        columns = [column.name for column in self.schema.columns]
-        return (batch.frame for batch in read_batches(data, {"columns": columns}))
+        is_path = isinstance(data, str | PathLike)
+        return read_batches(data, self.schema.hint()) if is_path else [data]
 
 
 def unpack_members(

@@ -68,7 +68,7 @@ class Unpacker:
     def __init__(self, trust: Iterable[str] = ()) -> None:
         self._scopes = set(trust)
         for _, plugin, origin in installed():
-            self._scopes |= {origin.module.rpartition(".")[0] if origin.own else origin.root}
+            self._scopes |= {origin.root}
             self._scopes |= set(getattr(plugin, "trusted", ()))
         self._approved = set(LIBRARY_TYPES)
 

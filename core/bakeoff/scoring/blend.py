@@ -16,7 +16,7 @@ from bakeoff.scoring.pooling import (
 )
 
 GREEDY_STEPS = 24
-POOL_PENALTY = 20.0
+POOL_PENALTY = 15.0
 SMALLEST_WEIGHT = 0.025
 
 

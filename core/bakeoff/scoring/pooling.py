@@ -10,7 +10,7 @@ import numpy as np
 
 from bakeoff.data.rows import Rows
 
-FLOOR = 1e-6
+FLOOR = 1e-8
 UNCALIBRATED = np.array([1.0, 0.0, 0.0])
 
 

@@ -11,7 +11,7 @@ from bakeoff.scoring.pooling import Truth, calibration_terms, fit_calibration, p
 from bakeoff.search.layout import Layout
 from bakeoff.search.trial import Trial
 
-SHORTLIST = 32
+SHORTLIST = 36
 
 
 @dataclass(frozen=True)

@@ -14,8 +14,10 @@ LONGEST_SHARE = 0.5
 """No fit may hold a worker for more of the budget than this."""
 SHORTEST_LIMIT = 3.0
 LIMIT_WITHOUT_BUDGET = 3600.0
-OVERHEAD = 0.01
+OVERHEAD = 0.005
 """What even a trivial fit costs, in seconds."""
+SECONDS_A_CELL = 1e-8
+"""What a preprocessor costs."""
 USEFUL_SAMPLE = 10_000
 SMALLEST_SAMPLE = 300
 
@@ -35,16 +37,21 @@ class Pacing:
         self._task, self._folds, self._clocked, self._fit_limit = task, folds, clocked, fit_limit
         self._corrections: dict[str, float] = {}
         """For each family, the logarithm of its measured over its declared cost."""
+        self._rows: dict[str, int] = {}
+        """For each family, the most rows that it has been fitted on."""
 
     def cost(self, family: Family, config: Config, rows: int | None = None) -> float:
         """The expected seconds of one fit. With no budget it is the declared cost, uncorrected."""
-        usual = max(statistics.median(self._corrections.values() or [0]), 0)
+        usual = max(statistics.median([0, 0, *self._corrections.values()]), 0)
         correction = self._corrections.get(family.label, usual)
         return self._declared(family, config, rows) * math.exp(correction)
 
     def observe(self, family: Family, trial: Trial) -> None:
         if not self._clocked or (trial.failed and not trial.killed):
             return
+        if not trial.failed:
+            rows = trial.max_rows or self._task.rows
+            self._rows[family.label] = max(rows, self._rows.get(family.label, 0))
         declared = self._declared(family, trial.config, trial.max_rows)
         measured = math.log(max(trial.fold_seconds, OVERHEAD) / declared)
         known = self._corrections.get(family.label)
@@ -67,9 +74,11 @@ class Pacing:
         waves = math.ceil(self._folds / moment.workers)
         seconds = share * moment.left * moment.workers / self._folds
         seconds = max(min(seconds, 0.9 * moment.left / waves, 0.85 * longest), 0.05)
-        # A fit that follows the clock is worth having at a fraction of its full length.
-        needs = 0.2 if family.classifier.fit else 1.2
-        smallest = SMALLEST_SAMPLE if must else max(USEFUL_SAMPLE, self._task.rows // 100)
+        # A fit that follows the clock is worth having at a fraction of its full length, until its
+        # family has a better one. Nor is a smaller sample worth having after a larger one.
+        had = self._rows.get(family.label, 0)
+        needs = (0.5 if had else 0.15) if family.classifier.fit else 1.2
+        smallest = SMALLEST_SAMPLE if must else max(USEFUL_SAMPLE, self._task.rows // 100, had)
         while needs * self.cost(family, config, rows) > seconds and rows * 0.7 >= smallest:
             rows = int(rows * 0.7)
         if needs * self.cost(family, config, rows) > seconds and not must:
@@ -94,12 +103,13 @@ class Pacing:
 
     def _declared(self, family: Family, config: Config, rows: int | None) -> float:
         task = replace(self._task, rows=rows or self._most_rows(family))
+        preparing = OVERHEAD + SECONDS_A_CELL * task.rows * task.features * len(config.steps)
         classifier = family.classifier
         if classifier.cost:
             try:
                 params = from_labels(classifier.space, config.own_params())
-                return OVERHEAD + float(classifier.cost(params, task))
+                return preparing + float(classifier.cost(params, task))
             except Exception:
                 # A fixed parameter of the user's can be of a type that the family did not expect.
                 pass
-        return OVERHEAD + 3e-7 * task.rows * task.features
+        return preparing + 3e-7 * task.rows * task.features

@@ -1,8 +1,9 @@
 """Optuna's TPE within one family."""
 
 import math
+import random
 import warnings
-import zlib
+from functools import cached_property
 from typing import Any
 
 import optuna
@@ -21,39 +22,81 @@ from bakeoff.search.lineup import Family
 
 CHAIN = "preprocessors"
 """The name under which a configuration's chain is searched and recorded."""
-ATTEMPTS = 8
+ATTEMPTS = 4
 
 
 class Sampler:
-    def __init__(self, family: Family, seed: int) -> None:
-        self._family = family
-        self._distributions = distributions(family)
+    """With `near_best`, most early suggestions change only a few parameters of the best
+    configuration. A short budget allows few trials, and TPE's first ones are drawn at random."""
+
+    def __init__(self, family: Family, seed: int, near_best: bool) -> None:
+        self._family, self._seed, self._near_best = family, seed, near_best
         self._pending: dict[str, optuna.Trial] = {}
-        self._study = _quiet_study(zlib.crc32(f"{seed} {family.label}".encode()))
+        self._unheard: list[tuple[Config, float]] = []
+        self._observed, self._best_loss = 0, math.inf
+        self.best: Config | None = None
+
+    @cached_property
+    def _distributions(self) -> dict[str, BaseDistribution]:
+        return distributions(self._family)
+
+    @cached_property
+    def _random(self) -> random.Random:
+        # A resumed search has seen more, and so does not draw the same points again.
+        return random.Random(f"{self._seed} {self._family.label} {self._observed}")
+
+    @cached_property
+    def _study(self) -> optuna.Study:
+        return _quiet_study(self._random.getrandbits(32))
+
+    def observe(self, config: Config, loss: float) -> None:
+        """A failure's loss is infinite, which steers the search away from it."""
+        self._unheard.append((config, loss))
+        self._observed += 1
+        if loss < self._best_loss:
+            self.best, self._best_loss = config, loss
 
     def suggest(self, seen: set[str], banned_chains: set[str]) -> Config | None:
         """A configuration whose key is not in `seen`, or None if the space seems used up."""
         if not self._distributions:
             return None
-        for attempt in range(3 * ATTEMPTS):
-            if attempt == ATTEMPTS:
-                # In a small discrete space, TPE keeps returning to its favourite.
-                self._study.sampler = optuna.samplers.RandomSampler(len(seen))
-            trial = self._study.ask()
-            config = self._draw(trial)
-            if config.key not in seen and config.chain not in banned_chains:
-                self._pending[config.key] = trial
-                return config
-            self._study.tell(trial, state=TrialState.FAIL)
-        return None
+        self._catch_up()
+        tpe = self._study.sampler
+        try:
+            for attempt in range(8 * ATTEMPTS):
+                if attempt == ATTEMPTS:
+                    # In a small discrete space, TPE keeps returning to its favourite.
+                    self._study.sampler = optuna.samplers.RandomSampler(len(seen))
+                if attempt == 0 and (kept := self._kept()):
+                    self._study.enqueue_trial(kept)
+                trial = self._study.ask()
+                config = self._draw(trial)
+                if config.key not in seen and config.chain not in banned_chains:
+                    self._pending[config.key] = trial
+                    return config
+                self._study.tell(trial, state=TrialState.FAIL)
+            return None
+        finally:
+            self._study.sampler = tpe
 
-    def observe(self, config: Config, loss: float) -> None:
-        """A failure's loss is infinite, which steers the search away from it."""
-        if trial := self._pending.pop(config.key, None):
-            self._study.tell(trial, loss)
-        else:
-            flat = config.params | {CHAIN: config.chain}
-            self._study.add_trial(as_optuna_trial(flat, self._distributions, value=loss))
+    def _catch_up(self) -> None:
+        for config, loss in self._unheard:
+            if trial := self._pending.pop(config.key, None):
+                self._study.tell(trial, loss)
+            else:
+                self._study.add_trial(
+                    as_optuna_trial(_flat(config), self._distributions, value=loss)
+                )
+        self._unheard.clear()
+
+    def _kept(self) -> Params:
+        """The best configuration's parameters that the next suggestion keeps."""
+        wanted = self._near_best and self._random.random() < 15 / (15 + self._observed)
+        if self.best is None or not wanted:
+            return {}
+        best = as_optuna_trial(_flat(self.best), self._distributions, value=0).params
+        kept = self._random.sample(sorted(best), min(len(best) * 2 // 3, max(len(best) - 2, 0)))
+        return {name: best[name] for name in kept}
 
     def _draw(self, trial: optuna.Trial) -> Config:
         family = self._family
@@ -94,6 +137,10 @@ def as_optuna_trial(params: Params, laws: dict[str, BaseDistribution], **fields:
     """A finished trial with those of the parameters that lie in their distributions."""
     inside = {name: value for name, value in params.items() if _contains(laws.get(name), value)}
     return create_trial(params=inside, distributions={n: laws[n] for n in inside}, **fields)
+
+
+def _flat(config: Config) -> Params:
+    return config.params | {CHAIN: config.chain}
 
 
 def _contains(law: Any, value: Any) -> bool:

@@ -147,7 +147,8 @@ class Search:
         number, layout = self._next_number, self.layout
         self._next_number += 1
         running = self._running[number] = Running(number, plan, layout.repeat(plan.repeat))
-        options = {"stop_on_test": True, "keep_model": self.rules.blending}
+        blending = self.rules.blending
+        options = {"stop_on_test": True, "keep_model": blending, "tempered": blending}
         jobs = [
             plan.job((self.name, number, index), layout.table.id, fold, layout.seed, **options)
             for index, fold in enumerate(running.folds)

@@ -41,7 +41,7 @@ def describe_data(dataset: Dataset) -> dict[str, Any]:
         "rows": len(dataset.rows),
         "target": dataset.schema.target,
         "columns": [
-            {"name": column.name, "kind": column.kind, "used": column.used}
+            {"name": column.name, "kind": column.kind, "used": column.used, "why": column.why}
             for column in dataset.schema.columns
         ],
         "class_counts": dataset.class_counts,

@@ -23,7 +23,7 @@ def score_on(
     predicted = model.decide(probabilities)
     rows, groups = shared_with(training, test) if training else (None, None)
     found = estimate(objective, test.rows, probabilities, predicted, model.blend.prior, 0)
-    warnings = list(test.notes)
+    warnings = [*test.notes, *unseen_note(test, predicted)]
     if rows or groups:
         shared = [f"{rows:,} rows"] * bool(rows) + [f"{groups or 0:,} groups"] * bool(groups)
         warnings.append(
@@ -38,3 +38,11 @@ def score_on(
         "shared_groups": groups,
         "warnings": warnings,
     }
+
+
+def unseen_note(test: Dataset, predicted: np.ndarray) -> list[str]:
+    """The scores leave out rows whose label training never had; this counts them in."""
+    if not test.unseen:
+        return []
+    right = np.sum(predicted == test.rows.y) / (len(predicted) + sum(test.unseen.values()))
+    return [f"With the rows of unknown classes counted as wrong, {right:.1%} of all are right."]

@@ -42,7 +42,8 @@ def run(job: Job, table: Table, cache: Cache) -> Result:
 
 def _warm_up(job: Job, table: Table) -> None:
     """A brief fit on a few rows loads the engine and its compiled code."""
-    if job.warm_up and job.classifier not in _warm and classifier_of(job).startup:
+    classifier = classifier_of(job)
+    if job.warm_up and job.classifier not in _warm and (classifier.startup or classifier.requires):
         with suppress(Exception):
             brief = replace(job, max_rows=WARM_UP_ROWS, seconds=5.0)
             _run(brief, table, Cache(), time.perf_counter())
@@ -69,7 +70,7 @@ def _run(job: Job, table: Table, cache: Cache, started: float) -> Result:
     elif valid is None:
         watch = Timer(seconds)
     else:
-        watch = _cross_stop(seconds, matrices[-1], table.rows.take(valid), present, job.seed)
+        watch = _cross_stop(seconds, matrices[-1], table.rows.take(valid), present, job)
     estimator, fit_seconds = _fit(job, classifier, prepared, watch)
     cut_short = watch.used() >= 0.98 and not isinstance(watch, Replay)
 
@@ -147,12 +148,12 @@ def _prepare(
 
 
 def _cross_stop(
-    seconds: float | None, X: Any, rows: Rows, present: np.ndarray, seed: int
+    seconds: float | None, X: Any, rows: Rows, present: np.ndarray, job: Job
 ) -> CrossStop:
     known = np.isin(rows.y, present)
     y = np.where(known, np.searchsorted(present, rows.y), 0)
     weight = known * (1.0 if rows.weight is None else rows.weight)
-    return CrossStop(seconds, X, y, weight, splits.parts(rows, 5, seed))
+    return CrossStop(seconds, X, y, weight, splits.parts(rows, 5, job.seed), job.tempered)
 
 
 def _fit(job: Job, classifier: Classifier, prepared: Prepared, watch: Timer) -> tuple[Any, float]:

@@ -74,11 +74,13 @@ class Job:
     """Sample the training rows down to this many."""
     stop_on_test: bool = False
     """Whether early stopping may watch the test rows. If not, it holds out training rows."""
+    tempered: bool = False
+    """Whether the model will be calibrated, so that early stopping can forgive overconfidence."""
     rounds: int | None = None
     """Stop after this many reports, and hold out nothing."""
     keep_model: bool = True
     warm_up: bool = False
-    """Whether its times must leave out what a worker spends once on the family's `startup`."""
+    """Whether its times must leave out what a worker spends once on loading the engine."""
     seconds: float | None = None
     """The time that an iterative fit should end within."""
     limit: float | None = None

@@ -4,8 +4,8 @@ from typing import Any
 
 from bakeoff import Choice, Classifier, Float, Int, Start, Task, hookimpl
 from bakeoff.contract.space import Params
-from bakeoff.plugins.classifiers._chains import RANKED, SCALED, SQUASHED
-from bakeoff.plugins.classifiers._size import LARGE, width
+from bakeoff.plugins.classifiers._chains import RANKED, SCALED, SQUASHED, WHITENED
+from bakeoff.plugins.classifiers._size import FAIRLY_LARGE, MEDIUM, SMALL, width
 
 SECONDS_A_CELL = {"euclidean": 5e-11, "manhattan": 5e-10, "minkowski": 1.5e-8}
 
@@ -24,9 +24,16 @@ def cost(params: Params, task: Task) -> float:
     return 0.004 + task.rows * min(task.rows / 5, 10_000) * per_pair
 
 
+BY_DISTANCE: Params = {"weights": "distance"}
+STARTS = (
+    Start(BY_DISTANCE | {"n_neighbors": 40, "metric": "manhattan"}, RANKED, order=24, rows=SMALL),
+    Start(BY_DISTANCE | {"metric": "manhattan"}, order=24, rows=MEDIUM),
+    Start(BY_DISTANCE | {"n_neighbors": 8}, WHITENED, order=15, rows=FAIRLY_LARGE),
+)
+
+
 @hookimpl
 def bakeoff_classifiers() -> list[Classifier]:
-    near = {"n_neighbors": 12, "weights": "distance"}
     return [
         Classifier(
             "knn",
@@ -38,11 +45,8 @@ def bakeoff_classifiers() -> list[Classifier]:
                 "p": Float(1.0, 4.0, default=3.0, when={"metric": ["minkowski"]}),
             },
             description="k nearest neighbours by Euclidean, Manhattan or Minkowski distance",
-            preprocessors=(SCALED, SQUASHED, RANKED),
-            starts=(
-                Start(near, SQUASHED, order=21, rows=(0, LARGE)),
-                Start(near, order=19, rows=(LARGE, 60_000)),
-            ),
+            preprocessors=(SCALED, SQUASHED, RANKED, WHITENED),
+            starts=STARTS,
             cost=cost,
             max_rows=lambda task: min(100_000, 10_000_000 // width(task)),
             holds_rows=True,

@@ -6,7 +6,7 @@ from bakeoff import Classifier, Float, Start, Task, hookimpl
 from bakeoff.contract.space import Params
 from bakeoff.plugins.classifiers._chains import RANKED, SCALED, SPLINES, SQUASHED
 from bakeoff.plugins.classifiers._linear import describe_weights
-from bakeoff.plugins.classifiers._size import LARGE, outputs, rows_within_memory, width
+from bakeoff.plugins.classifiers._size import LARGE, NOT_LARGE, outputs, rows_within_memory, width
 
 NEWTON_UNKNOWNS = 300
 """Up to this many coefficients, Newton's method is cheap, and bad conditioning cannot slow it."""
@@ -21,8 +21,17 @@ def build(params: Params, task: Task) -> Any:
 
 
 def cost(params: Params, task: Task) -> float:
-    per_row = width(task) * (1.5e-7 + 2e-8 * outputs(task)) + 1.5e-6 * outputs(task)
+    per_row = width(task) * (8e-8 + 1e-8 * outputs(task)) + 1e-6 * outputs(task)
     return 0.003 + task.rows * per_row
+
+
+STARTS = (
+    Start(order=1),
+    Start({"C": 300.0}, order=12, rows=NOT_LARGE),
+    Start({"C": 0.3}, SPLINES, order=18, rows=NOT_LARGE),
+    Start({"C": 0.1}, RANKED, order=23, rows=NOT_LARGE),
+    Start({"C": 0.3}, SPLINES, order=16, rows=LARGE),
+)
 
 
 @hookimpl
@@ -35,12 +44,7 @@ def bakeoff_classifiers() -> list[Classifier]:
             description="Logistic regression, on scaled numbers or on splines",
             preprocessors=(SCALED, SQUASHED, RANKED, SPLINES),
             sparse=True,
-            starts=(
-                Start(order=1),
-                Start({"C": 0.3}, SPLINES, order=14, rows=(0, LARGE)),
-                Start({"C": 0.03}, SQUASHED, order=24, rows=(0, LARGE)),
-                Start({"C": 300.0}, order=27, rows=(0, LARGE)),
-            ),
+            starts=STARTS,
             cost=cost,
             describe=describe_weights,
             max_rows=rows_within_memory,

@@ -2,13 +2,14 @@
 
 from bakeoff import Classifier, Start, hookimpl
 from bakeoff.plugins.classifiers._forests import forest
-from bakeoff.plugins.classifiers._size import LARGE
+from bakeoff.plugins.classifiers._size import FAIRLY_LARGE, NOT_LARGE
+
+STARTS = (
+    Start({"criterion": "entropy"}, order=27, rows=NOT_LARGE),
+    Start({"criterion": "entropy", "min_samples_leaf": 2}, order=24, rows=FAIRLY_LARGE),
+)
 
 
 @hookimpl
 def bakeoff_classifiers() -> list[Classifier]:
-    starts = (
-        Start({"criterion": "entropy"}, order=22, rows=(0, LARGE)),
-        Start({"min_samples_leaf": 3}, order=50, rows=(LARGE, float("inf"))),
-    )
-    return [forest("random_forest", "RandomForestClassifier", "A random forest", starts)]
+    return [forest("random_forest", "RandomForestClassifier", "A random forest", STARTS)]

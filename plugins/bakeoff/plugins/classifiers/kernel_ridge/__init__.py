@@ -4,8 +4,8 @@ from typing import Any
 
 from bakeoff import Choice, Classifier, Float, Int, Start, Task, hookimpl
 from bakeoff.contract.space import Params
-from bakeoff.plugins.classifiers._chains import RANKED, SCALED, SQUASHED, WHITENED
-from bakeoff.plugins.classifiers._size import LARGE, width
+from bakeoff.plugins.classifiers._chains import RANKED, SCALED, SPLINES, SQUASHED, WHITENED
+from bakeoff.plugins.classifiers._size import FAIRLY_LARGE, MEDIUM, NOT_LARGE, SMALL, width
 
 CELL_ROWS = 2000
 
@@ -18,16 +18,32 @@ def build(params: Params, task: Task) -> Any:
 
 def cost(params: Params, task: Task) -> float:
     def solve(rows: float) -> float:
-        return rows**2 * (4e-9 + 3e-11 * width(task) + 5e-12 * rows)
+        return rows**2 * (2e-9 + 2e-11 * width(task) + 3e-12 * rows)
 
     cell = min(task.rows, CELL_ROWS)
     cells = 1 if cell == task.rows else 2 * task.rows / cell
     return 0.003 + cells * solve(cell) + 1.5 * params["adaptations"] * solve(cell)
 
 
+def laplace(gamma: float, alpha: float, adaptations: int) -> Params:
+    return {"kernel": "laplace", "gamma": gamma, "alpha": alpha, "adaptations": adaptations}
+
+
+STARTS = (
+    Start({"gamma": 0.5, "alpha": 0.01}, order=11, rows=SMALL),
+    Start(laplace(0.5, 0.03, 2), SQUASHED, order=11, rows=MEDIUM),
+    Start(laplace(1.0, 0.1, 0), RANKED, order=16, rows=NOT_LARGE),
+    Start(laplace(2.0, 0.3, 2), RANKED, order=20, rows=SMALL),
+    Start(laplace(1.0, 0.003, 1), order=22, rows=NOT_LARGE),
+    Start({"gamma": 2.0, "alpha": 0.1}, order=22, rows=SMALL),
+    Start(laplace(1.0, 0.1, 1), SPLINES, order=26, rows=NOT_LARGE),
+    Start(laplace(1.0, 0.01, 2), SQUASHED, order=12, rows=FAIRLY_LARGE),
+    Start({"gamma": 5.0, "alpha": 0.02, "adaptations": 1}, SQUASHED, order=14, rows=FAIRLY_LARGE),
+)
+
+
 @hookimpl
 def bakeoff_classifiers() -> list[Classifier]:
-    laplace = {"kernel": "laplace", "gamma": 0.5, "alpha": 0.03}
     return [
         Classifier(
             "kernel_ridge",
@@ -39,13 +55,8 @@ def bakeoff_classifiers() -> list[Classifier]:
                 "adaptations": Int(0, 3, default=0),
             },
             description="Kernel ridge regression, with a metric that it can learn",
-            preprocessors=(SCALED, SQUASHED, RANKED, WHITENED),
-            starts=(
-                Start({"gamma": 2.0, "alpha": 0.1}, order=12, rows=(0, LARGE)),
-                Start(laplace | {"adaptations": 2}, SQUASHED, order=15, rows=(0, LARGE)),
-                Start({"gamma": 0.3, "alpha": 0.3}, SQUASHED, order=25, rows=(0, LARGE)),
-                Start(laplace | {"adaptations": 2}, SQUASHED, order=15, rows=(LARGE, 60_000)),
-            ),
+            preprocessors=(SCALED, SQUASHED, RANKED, SPLINES, WHITENED),
+            starts=STARTS,
             cost=cost,
             max_rows=lambda task: min(100_000, 10_000_000 // width(task)),
             holds_rows=True,

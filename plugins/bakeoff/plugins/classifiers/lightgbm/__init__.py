@@ -6,10 +6,9 @@ from typing import Any
 from bakeoff import Choice, Classifier, Float, Int, Start, Task, hookimpl
 from bakeoff.contract.space import Params
 from bakeoff.plugins.classifiers._delegation import fit_with_watch, to_bytes
-from bakeoff.plugins.classifiers._size import LARGE, outputs, width
+from bakeoff.plugins.classifiers._size import LARGE, NOT_LARGE, boosted_trees, width
 
 NATIVE, ENCODED, CROSSED = "", "target_many+ordinal", "crosses+ordinal"
-SMALL, BIG = (0, LARGE), (LARGE, math.inf)
 
 
 def build(params: Params, task: Task) -> Any:
@@ -28,51 +27,26 @@ def load(data: bytes) -> Any:
 def cost(params: Params, task: Task) -> float:
     columns = width(task, one_hot=False) * params["colsample_bytree"]
     leaves = min(params["num_leaves"], 1 + task.rows / params["min_child_samples"] / 2)
-    bins = min(params["max_bin"], task.rows / 3)
-    per_tree = leaves * (3e-6 + 4e-9 * columns * bins) + task.rows * (
-        1e-8 + math.log2(leaves + 1) * (3e-9 + 3e-10 * columns)
-    )
-    rounds = (2 + task.rows**0.5 / 8) / params["learning_rate"] / outputs(task) ** 0.3
-    return 0.005 + 1e-7 * task.rows * columns + rounds * outputs(task) * per_tree
+    per_row = 4e-8 + 1.2e-9 * columns * math.log2(leaves + 1)
+    per_tree = 5e-5 + leaves * (4e-6 + 1.5e-7 * columns) + task.rows * per_row
+    return boosted_trees(task, leaves, params["learning_rate"]) * per_tree
+
+
+def trees(rate: float, leaves: int, leaf_rows: int, columns: float, **more: Any) -> Params:
+    shape = {"learning_rate": rate, "num_leaves": leaves, "min_child_samples": leaf_rows}
+    return shape | {"colsample_bytree": columns} | more
 
 
 STARTS = (
-    Start(
-        {"learning_rate": 0.08, "num_leaves": 16, "colsample_bytree": 0.4, "min_child_samples": 8}
-        | {"subsample": 0.8, "max_bin": 127},
-        ENCODED,
-        order=2,
-        rows=SMALL,
-    ),
-    Start(
-        {"learning_rate": 0.1, "num_leaves": 32, "colsample_bytree": 0.6, "min_child_samples": 3}
-        | {"extra_trees": True, "max_bin": 63},
-        ENCODED,
-        order=18,
-        rows=SMALL,
-    ),
-    Start(
-        {"learning_rate": 0.12, "num_leaves": 4, "colsample_bytree": 0.3, "subsample": 0.7},
-        order=23,
-        rows=SMALL,
-    ),
-    Start(
-        {"learning_rate": 0.08, "num_leaves": 127, "colsample_bytree": 0.8, "max_bin": 1023},
-        ENCODED,
-        order=2,
-        rows=BIG,
-    ),
-    Start(
-        {"learning_rate": 0.08, "num_leaves": 63, "colsample_bytree": 0.6, "reg_lambda": 5.0},
-        CROSSED,
-        order=12,
-        rows=BIG,
-    ),
-    Start(
-        {"learning_rate": 0.06, "num_leaves": 16, "colsample_bytree": 0.4, "max_bin": 1023},
-        order=14,
-        rows=BIG,
-    ),
+    Start(trees(0.12, 4, 20, 0.3, subsample=0.7), order=2, rows=NOT_LARGE),
+    Start(trees(0.08, 16, 8, 0.5, subsample=0.8, max_bin=127), ENCODED, order=21, rows=NOT_LARGE),
+    Start(trees(0.1, 32, 3, 0.6, extra_trees=True, max_bin=63), ENCODED, order=25, rows=NOT_LARGE),
+    Start(trees(0.08, 127, 5, 0.9, max_bin=4095), ENCODED, order=2, rows=LARGE),
+    Start(trees(0.08, 63, 20, 0.6, reg_lambda=5.0), CROSSED, order=12.5, rows=LARGE),
+    Start(trees(0.08, 16, 10, 0.5, max_bin=1023), order=13, rows=LARGE),
+    Start(trees(0.08, 48, 10, 0.9, max_bin=2047, reg_lambda=0.1), order=20, rows=LARGE),
+    Start(trees(0.08, 127, 5, 0.9, extra_trees=True), ENCODED, order=23, rows=LARGE),
+    Start(trees(0.04, 127, 50, 0.5, reg_lambda=20.0), CROSSED, order=25, rows=LARGE),
 )
 
 
@@ -90,7 +64,7 @@ def bakeoff_classifiers() -> list[Classifier]:
                 "subsample": Float(0.5, 1.0, default=1.0),
                 "reg_lambda": Float(1e-3, 30, log=True),
                 "extra_trees": Choice([False, True]),
-                "max_bin": Int(31, 2047, default=255, log=True),
+                "max_bin": Int(31, 4095, default=255, log=True),
             },
             description="LightGBM: boosted leaf-wise trees, stopped early",
             preprocessors=(NATIVE, ENCODED, CROSSED),

@@ -33,7 +33,7 @@ class LightGBM(ClassifierMixin, BaseEstimator):
         objective = {"objective": "binary"} if len(self.classes_) == 2 else many
         settings: dict[str, Any] = {**FIXED, **objective, **self.settings}
         rows = None if watch is None else watch.X
-        rounds = settings.pop("n_estimators", 100 if rows is None else 10_000)
+        rounds = settings.pop("n_estimators", None)
         training = lightgbm.Dataset(
             X, labels, weight=sample_weight, categorical_feature=list(self.categorical)
         )
@@ -41,14 +41,8 @@ class LightGBM(ClassifierMixin, BaseEstimator):
         if rows is not None:
             booster.add_valid(training.create_valid(rows, np.zeros(len(rows))), "watched")
 
-        def validate() -> np.ndarray:
-            # A metric is the only code that is shown the running predictions.
-            seen: list[np.ndarray] = []
-            booster.eval_valid(lambda output, _: (seen.append(output), ("", 0.0, False))[1])  # type: ignore[func-returns-value]
-            return seen[0]
-
         rate = settings.get("learning_rate", 0.1)
-        booster.best_iteration = boost(lambda _: booster.update(), validate, watch, rounds, rate)
+        booster.best_iteration = boost(_Training(booster), watch, rounds, rate)
         self.booster_ = booster.free_dataset()
         return self
 
@@ -68,3 +62,23 @@ class LightGBM(ClassifierMixin, BaseEstimator):
         model.booster_ = lightgbm.Booster(model_str=data.decode())
         model.classes_ = np.arange(max(model.booster_.num_model_per_iteration(), 2))
         return model
+
+
+class _Training:
+    def __init__(self, booster: lightgbm.Booster) -> None:
+        self._booster, self._output = booster, np.empty(0)
+
+    def add_round(self, number: int) -> bool:
+        return self._booster.update()
+
+    def validate(self) -> np.ndarray:
+        self._booster.eval_valid(self._listen)
+        return self._output
+
+    def set_rate(self, learning_rate: float) -> None:
+        self._booster.reset_parameter({"learning_rate": learning_rate})
+
+    def _listen(self, output: np.ndarray, _: object) -> tuple[str, float, bool]:
+        """A metric is the only code that is shown the running predictions."""
+        self._output = output
+        return "", 0.0, False

@@ -6,7 +6,14 @@ from typing import Any
 from bakeoff import Classifier, Float, Int, Start, Task, hookimpl
 from bakeoff.contract.space import Params
 from bakeoff.plugins.classifiers._delegation import fit_with_watch, to_bytes
-from bakeoff.plugins.classifiers._size import LARGE, outputs, rows_within_memory, width
+from bakeoff.plugins.classifiers._size import (
+    LARGE,
+    MEDIUM,
+    SMALL,
+    boosted_trees,
+    rows_within_memory,
+    width,
+)
 
 ONE_HOT, ENCODED = "target_many+one_hot", "target_many+ordinal"
 
@@ -24,17 +31,28 @@ def load(data: bytes) -> Any:
 
 
 def cost(params: Params, task: Task) -> float:
-    columns, depth = width(task), params["max_depth"]
-    nodes = min(2**depth, task.rows / 30)
-    histograms = nodes * (4e-6 + 3e-9 * columns * min(256, task.rows))
-    per_tree = 5e-5 + histograms + task.rows * (2e-8 + depth * (3e-9 + 3e-10 * columns))
-    rounds = (2 + task.rows**0.5 / 8) / params["learning_rate"] / outputs(task) ** 0.3
-    return 0.01 + 1e-7 * task.rows * columns + rounds * outputs(task) * per_tree
+    columns, leaves = width(task), min(2 ** params["max_depth"], 2 + task.rows / 30)
+    per_tree = 1.4e-4 + leaves * (4e-6 + 1.2e-7 * columns) + task.rows * (4e-8 + 1e-9 * columns)
+    return (
+        3e-7 * task.rows * columns + boosted_trees(task, leaves, params["learning_rate"]) * per_tree
+    )
+
+
+def trees(rate: float, depth: int, rows: float, columns: float) -> Params:
+    shape = {"learning_rate": rate, "max_depth": depth, "min_child_weight": 0.4}
+    return shape | {"subsample": rows, "colsample_bynode": columns}
+
+
+STARTS = (
+    Start(trees(0.08, 8, 0.6, 0.15), ENCODED, order=14, rows=SMALL),
+    Start(trees(0.08, 5, 0.75, 0.4), order=14, rows=MEDIUM),
+    Start(trees(0.08, 8, 0.6, 0.15), ENCODED, order=29, rows=MEDIUM),
+    Start(trees(0.1, 10, 0.9, 0.7) | {"max_bin": 1024}, ENCODED, order=17, rows=LARGE),
+)
 
 
 @hookimpl
 def bakeoff_classifiers() -> list[Classifier]:
-    sampled = {"learning_rate": 0.08, "subsample": 0.75, "colsample_bynode": 0.4}
     return [
         Classifier(
             "xgboost",
@@ -50,12 +68,7 @@ def bakeoff_classifiers() -> list[Classifier]:
             description="XGBoost: boosted depth-wise trees, stopped early",
             preprocessors=(ONE_HOT, ENCODED),
             requires=("xgboost",),
-            starts=(
-                Start(
-                    sampled | {"max_depth": 5, "min_child_weight": 0.3}, order=20, rows=(0, LARGE)
-                ),
-                Start(sampled | {"max_depth": 9}, ENCODED, order=18, rows=(LARGE, math.inf)),
-            ),
+            starts=STARTS,
             cost=cost,
             max_rows=rows_within_memory,
             fit=fit_with_watch,

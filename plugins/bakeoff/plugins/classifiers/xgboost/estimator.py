@@ -1,6 +1,7 @@
 """XGBoost on a matrix of numbers and blanks, stopped by a `Watch`."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -23,19 +24,14 @@ class XGBoost(ClassifierMixin, BaseEstimator):
         objective = {"objective": "binary:logistic"} if len(self.classes_) == 2 else many
         settings: dict[str, Any] = {"verbosity": 0, **objective, **self.settings}
         rows = None if watch is None else watch.X
-        rounds = settings.pop("n_estimators", 100 if rows is None else 10_000)
+        rounds = settings.pop("n_estimators", None)
         bins = settings.get("max_bin", 256)
         training = xgboost.QuantileDMatrix(X, labels, weight=sample_weight, max_bin=bins)
         # The booster keeps its predictions for these up to date, round by round.
         cached = [training] + ([] if rows is None else [xgboost.DMatrix(rows)])
         booster = xgboost.Booster(settings, cached)
-        best = boost(
-            lambda number: booster.update(training, number),
-            lambda: booster.predict(cached[-1], validate_features=False),
-            watch,
-            rounds,
-            settings.get("learning_rate", 0.3),
-        )
+        rate = settings.get("learning_rate", 0.3)
+        best = boost(_Training(booster, training, cached[-1]), watch, rounds, rate)
         self.booster_ = booster[:best]
         self.booster_.set_attr(classes=len(self.classes_))
         return self
@@ -55,3 +51,20 @@ class XGBoost(ClassifierMixin, BaseEstimator):
         model.booster_ = xgboost.Booster(model_file=bytearray(data))
         model.classes_ = np.arange(int(model.booster_.attributes()["classes"] or 0))
         return model
+
+
+@dataclass(frozen=True)
+class _Training:
+    booster: xgboost.Booster
+    rows: xgboost.DMatrix
+    watched: xgboost.DMatrix
+
+    def add_round(self, number: int) -> bool:
+        self.booster.update(self.rows, number)
+        return False
+
+    def validate(self) -> np.ndarray:
+        return self.booster.predict(self.watched, validate_features=False)
+
+    def set_rate(self, learning_rate: float) -> None:
+        self.booster.set_param("learning_rate", learning_rate)

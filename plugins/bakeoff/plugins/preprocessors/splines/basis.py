@@ -10,6 +10,7 @@ from bakeoff import Feature
 from bakeoff.plugins.preprocessors.scaling.scalers import Ranks
 
 MOST_COLUMNS = 1500
+MOST_CELLS = 30_000_000
 
 
 class SplineBasis(TransformerMixin, BaseEstimator):
@@ -19,7 +20,8 @@ class SplineBasis(TransformerMixin, BaseEstimator):
     def fit(self, X: np.ndarray, y: Any = None) -> Self:
         between = (X.min(axis=0) < X) & (X.max(axis=0) > X)
         # A column with two values is a line already.
-        self.bent_ = np.flatnonzero(between.any(axis=0))[: MOST_COLUMNS // (self.knots + 1)]
+        most = min(MOST_COLUMNS, MOST_CELLS // len(X)) // (self.knots + 1)
+        self.bent_ = np.flatnonzero(between.any(axis=0))[:most]
         self.ranks_ = Ranks().fit(X[:, self.bent_])
         return self
 
