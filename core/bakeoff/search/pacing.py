@@ -73,7 +73,7 @@ class Pacing:
         longest = LONGEST_SHARE * moment.budget
         waves = math.ceil(self._folds / moment.workers)
         seconds = share * moment.left * moment.workers / self._folds
-        seconds = max(min(seconds, 0.9 * moment.left / waves, 0.85 * longest), 0.05)
+        seconds = max(min(seconds, 0.9 * moment.left / waves, 0.75 * longest), 0.05)
         # A fit that follows the clock is worth having at a fraction of its full length, until its
         # family has a better one. Nor is a smaller sample worth having after a larger one.
         had = self._rows.get(family.label, 0)

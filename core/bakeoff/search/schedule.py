@@ -15,6 +15,8 @@ from bakeoff.search.trial import Plan, Trial
 REPEATS_FROM = 0.4
 """Members of the blend are repeated once only this share of the budget is left."""
 MOST_REPEATS = 3
+OUTSIDERS = 16
+"""A `Start.order`."""
 
 
 class Schedule:
@@ -32,9 +34,13 @@ class Schedule:
 
     def next(self, moment: Moment | None, trials: int | None, stalled: bool) -> Plan | None:
         """None where nothing is worth starting now."""
-        plan = self._starts.next(moment, trials)
-        if plan is None and moment and moment.left < REPEATS_FROM * moment.budget:
-            plan = self._next_repeat(moment)
+        late = moment is not None and moment.left < REPEATS_FROM * moment.budget
+        # On one holdout, a leader's second long fit is worth more than an outsider's first.
+        plan = self._starts.next(
+            moment, trials, OUTSIDERS if late and self._folds == 1 else math.inf
+        )
+        if plan is None and moment and late:
+            plan = self._next_repeat(moment) or self._starts.next(moment, trials)
         if plan is None and not stalled:
             plan = self._next_suggestion(moment)
         if plan is None and moment:

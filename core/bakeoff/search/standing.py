@@ -23,8 +23,8 @@ class Standing:
     succeeded: int = 0
     failed: int = 0
     strikes: int = 0
-    best_loss: float = math.inf
-    """In log loss, as the blend sees it."""
+    losses: dict[str, float] = field(default_factory=dict)
+    """The best log loss, as the blend sees it, with each chain of preprocessors."""
     spare: bool = False
     """Whether it runs only on spare time."""
     exhausted: bool = False
@@ -46,7 +46,8 @@ class Standing:
         self.passed_over = None
 
     def note_end(self, trial: Trial, loss: float) -> None:
-        self.best_loss = min(self.best_loss, loss)
+        if loss < self.losses.get(trial.preprocessors, math.inf):
+            self.losses[trial.preprocessors] = loss
         self.failed += trial.failed
         if not trial.failed:
             self.strikes, self.succeeded = 0, self.succeeded + 1
@@ -54,9 +55,15 @@ class Standing:
             self.strikes += 2 if trial.killed else 1
 
 
-def behind(standing: Standing, standings: dict[str, Standing]) -> float | None:
-    """The logarithm of a family's best loss over the best of all; None before it has one."""
-    if standing.best_loss == math.inf:
+def behind(
+    standing: Standing, standings: dict[str, Standing], chain: str | None = None
+) -> float | None:
+    """The logarithm of a family's best loss over the best of all; None before it has one.
+
+    If the family has been tried with `chain`, only those trials count.
+    """
+    if not standing.losses:
         return None
-    best = min(each.best_loss for each in standings.values())
-    return math.log((standing.best_loss + 1e-3) / (best + 1e-3))
+    own = standing.losses[chain] if chain in standing.losses else min(standing.losses.values())
+    best = min(loss for each in standings.values() for loss in each.losses.values())
+    return math.log((own + 1e-3) / (best + 1e-3))

@@ -1,6 +1,7 @@
 """The queue of starting configurations."""
 
 from dataclasses import dataclass, replace
+from math import inf
 
 from bakeoff.contract.records import SPARE_TIME, Start
 from bakeoff.contract.task import Task
@@ -12,10 +13,12 @@ from bakeoff.workers.job import reason_for
 
 SPARE_SHARE = 0.08
 """The share of the time that spare-time starts get between them. On one holdout it is a third."""
-COSTLY = 0.08
+COSTLY = 0.06
 """A start that takes this share of the time waits, if its family has fallen behind."""
-DELAY = 100
+DELAY = 200
 """The places that it then moves back, for each unit of `behind`."""
+PENDING_LAG = 0.02
+"""Stands in for `behind` while a family's first trial is under way."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,6 +26,7 @@ class Entry:
     order: float
     standing: Standing
     config: Config
+    deferred: bool = False
 
 
 class Starts:
@@ -35,11 +39,12 @@ class Starts:
         self._queue += _for_optional_steps(self._queue)
         self._spare_spent = 0.0
 
-    def next(self, moment: Moment | None, trials: int | None) -> Plan | None:
+    def next(self, moment: Moment | None, trials: int | None, until: float = inf) -> Plan | None:
+        """The first that fits in the time, among those whose place is before `until`."""
         while self._queue:
             places = [self._place(entry, moment) for entry in self._queue]
             place = min(places)
-            if place >= SPARE_TIME and trials and self._had_spare_turn():
+            if place >= until or (place >= SPARE_TIME and trials and self._had_spare_turn()):
                 return None
             entry = self._queue.pop(places.index(place))
             standing = entry.standing
@@ -50,10 +55,15 @@ class Starts:
             plan = self._pacing.plan(standing.family, entry.config, moment, share, must)
             if plan and (place < SPARE_TIME or must or self._can_spare(plan, moment, trials)):
                 return replace(plan, is_start=True)
+            if plan is None and not entry.deferred:
+                # The jobs ahead may end sooner than they were expected to.
+                self._queue.append(replace(entry, order=entry.order + 10, deferred=True))
         return None
 
     def _place(self, entry: Entry, moment: Moment | None) -> float:
-        lag = behind(entry.standing, self._standings)
+        lag = behind(entry.standing, self._standings, entry.config.chain)
+        if lag is None and entry.standing.started:
+            lag = PENDING_LAG
         if moment is None or not lag:
             return entry.order
         cost = self._pacing.cost(entry.standing.family, entry.config) * self._folds
@@ -70,7 +80,7 @@ class Starts:
         if family.named and not entry.standing.started:
             return 0.8 / sum(not each.started for each in self._standings.values())
         if self._folds > 1:
-            return 0.4 if family.classifier.fit else 0.25
+            return 0.4 if family.classifier.fit else 0.35
         if not family.classifier.fit:
             return 0.03 if self._has_no_prospect() else 0.12
         # On one holdout, the long fits fill whole rounds of the workers.

@@ -6,7 +6,7 @@ from bakeoff.plugins.classifiers._size import FAIRLY_LARGE, NOT_LARGE
 
 STARTS = (
     Start({"criterion": "entropy"}, order=27, rows=NOT_LARGE),
-    Start({"criterion": "entropy", "min_samples_leaf": 2}, order=24, rows=FAIRLY_LARGE),
+    Start({"criterion": "entropy", "min_samples_leaf": 2}, order=40, rows=FAIRLY_LARGE),
 )
 
 

@@ -45,8 +45,8 @@ STARTS = (
     Start(trees(0.08, 63, 20, 0.6, reg_lambda=5.0), CROSSED, order=12.5, rows=LARGE),
     Start(trees(0.08, 16, 10, 0.5, max_bin=1023), order=13, rows=LARGE),
     Start(trees(0.08, 48, 10, 0.9, max_bin=2047, reg_lambda=0.1), order=20, rows=LARGE),
-    Start(trees(0.08, 127, 5, 0.9, extra_trees=True), ENCODED, order=23, rows=LARGE),
-    Start(trees(0.04, 127, 50, 0.5, reg_lambda=20.0), CROSSED, order=25, rows=LARGE),
+    Start(trees(0.08, 127, 5, 0.9, extra_trees=True), ENCODED, order=30, rows=LARGE),
+    Start(trees(0.04, 127, 50, 0.5, reg_lambda=20.0), CROSSED, order=19, rows=LARGE),
 )
 
 

@@ -1,6 +1,5 @@
 """XGBoost (Chen and Guestrin, 2016), with histograms."""
 
-import math
 from typing import Any
 
 from bakeoff import Classifier, Float, Int, Start, Task, hookimpl
