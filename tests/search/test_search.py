@@ -135,7 +135,7 @@ def test_a_family_of_unknown_cost_proves_itself_on_one_fold_first():
 
 
 def test_spare_time_repeats_members_on_other_folds():
-    search = search_of([logistic("plain")], Rules(clocked=True))
+    search = search_of([Variant("xgboost", tune=False)], Rules(clocked=True))
     trials = drive(search, moment=Moment(60, 10, 1))
     assert [trial.repeat_of for trial in trials] == [None, 0, 0]
     (candidate,) = search.held().values()

@@ -12,6 +12,7 @@ import numpy as np
 
 from bakeoff.contract.records import Classifier
 from bakeoff.contract.space import from_labels
+from bakeoff.contract.task import Task
 from bakeoff.data import splits
 from bakeoff.data.blocks import in_order
 from bakeoff.data.rows import Rows
@@ -71,8 +72,12 @@ def _run(job: Job, table: Table, cache: Cache, started: float) -> Result:
         watch = Timer(seconds)
     else:
         watch = _cross_stop(seconds, matrices[-1], table.rows.take(valid), present, job)
-    estimator, fit_seconds = _fit(job, classifier, prepared, watch)
-    cut_short = watch.used() >= 0.98 and not isinstance(watch, Replay)
+    X, task = _training_matrix(job, classifier, prepared)
+    # A table that is too large for the cache is now held once, not twice.
+    prepared = replace(prepared, train={})
+    estimator, fit_seconds = _fit(job, classifier, X, prepared.rows, task, watch)
+    # A fit that follows the clock leaves some of its time for saving.
+    cut_short = watch.used() >= 0.8 and not isinstance(watch, Replay)
 
     watched = watch if valid is test and isinstance(watch, CrossStop) else None
     probabilities, predict_seconds = _predict(estimator, matrices[0], len(present), watched)
@@ -156,14 +161,18 @@ def _cross_stop(
     return CrossStop(seconds, X, y, weight, splits.parts(rows, 5, job.seed), job.tempered)
 
 
-def _fit(job: Job, classifier: Classifier, prepared: Prepared, watch: Timer) -> tuple[Any, float]:
-    X, y = estimator_input(prepared.train, classifier.sparse), prepared.rows.y.copy()
-    weight = None if prepared.rows.weight is None else prepared.rows.weight.copy()
+def _training_matrix(job: Job, classifier: Classifier, prepared: Prepared) -> tuple[Any, Task]:
+    X = estimator_input(prepared.train, classifier.sparse)
     columns = [column for block in in_order(prepared.train) for column in block.columns]
-    seed = job.seed + job.variation
-    task = prepared.task(columns, seed, sparse=not isinstance(X, np.ndarray))
-    params = from_labels(classifier.space, job.config.own_params())
-    estimator = classifier.build(params, replace(task, resource=job.resource))
+    task = prepared.task(columns, job.seed + job.variation, sparse=not isinstance(X, np.ndarray))
+    return X, replace(task, resource=job.resource)
+
+
+def _fit(
+    job: Job, classifier: Classifier, X: Any, rows: Rows, task: Task, watch: Timer
+) -> tuple[Any, float]:
+    y, weight, seed = rows.y.copy(), None if rows.weight is None else rows.weight.copy(), task.seed
+    estimator = classifier.build(from_labels(classifier.space, job.config.own_params()), task)
     started = time.perf_counter()
     # An estimator whose `build` leaves the seed unset draws from NumPy's global generator.
     np.random.seed(seed % 2**32)

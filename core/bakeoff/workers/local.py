@@ -138,7 +138,7 @@ def open_executor(jobs: int | None, scheduler: str | None, memory: float | None)
         raise InputError(f"memory must be a number of gigabytes above 0, not {memory!r}.")
     if scheduler is not None:
         if find_spec("distributed") is None:
-            raise InputError("--scheduler needs Dask; install it with: pip install 'bakeoff[dask]'")
+            raise InputError("--scheduler needs Dask; install it with: pip install distributed")
         from bakeoff.workers.cluster import DaskExecutor
 
         return DaskExecutor(scheduler, memory and memory * 2**30)

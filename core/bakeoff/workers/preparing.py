@@ -40,7 +40,7 @@ class Prepared:
     predict_seconds: float = 0.0
 
     def task(self, columns: Sequence[Feature], seed: int, sparse: bool) -> Task:
-        shape = self.image_shape
+        shape, rows = self.image_shape, self.rows
         return Task(
             rows=len(self.rows),
             classes=self.rows.classes,
@@ -48,7 +48,7 @@ class Prepared:
             seed=seed,
             sparse=sparse,
             image_shape=shape if shape and len(columns) == np.prod(shape) else None,
-            inner_folds=lambda: [(s.train, s.test) for s in splits.folds(self.rows, 5, seed)],
+            inner_folds=lambda: [(s.train, s.test) for s in splits.folds(rows, 5, seed)],
         )
 
     def bytes(self) -> int:
@@ -120,8 +120,8 @@ def advance(
     if transformer is None:
         return before
     started = time.perf_counter()
-    matrix, y = own_copy(before.train, step.takes), before.rows.y.copy()
-    output = as_matrix(transformer.fit_transform(matrix, y))
+    y = before.rows.y.copy()
+    output = as_matrix(transformer.fit_transform(own_copy(before.train, step.takes), y))
     if output.ndim != 2 or output.shape[0] != len(y):
         raise ValueError(f"the preprocessor {step.name} returned the shape {output.shape}")
     fit_seconds = time.perf_counter() - started
