@@ -15,6 +15,7 @@ from bakeoff.search.trial import Plan, Trial
 REPEATS_FROM = 0.4
 """Members of the blend are repeated once only this share of the budget is left."""
 MOST_REPEATS = 3
+HALF_RETURNS = 8
 OUTSIDERS = 16
 """A `Start.order`."""
 
@@ -70,7 +71,9 @@ class Schedule:
         label, lag = standing.family.label, behind(standing, self.standings)
         weight = sum(w for member, w in self.members if member.trial.family == label)
         close = 0.0 if lag is None else 0.2 * math.exp(-lag / 0.05)
-        return (0.002 if standing.spare else 0.02) + weight + close
+        # Each further trial finds less, and more of what it finds is the folds' own noise.
+        returns = 1 / (1 + standing.started / HALF_RETURNS)
+        return ((0.002 if standing.spare else 0.03) + weight + close) * returns
 
     def _next_suggestion(self, moment: Moment | None) -> Plan | None:
         """From the family whose promise is greatest for the time that it has had."""
