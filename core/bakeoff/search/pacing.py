@@ -18,6 +18,8 @@ OVERHEAD = 0.005
 """What even a trivial fit costs, in seconds."""
 SECONDS_A_CELL = 1e-8
 """What a preprocessor costs."""
+LAST_CALL = 0.2
+"""With fewer seconds left, a trial would likely be cut off."""
 USEFUL_SAMPLE = 10_000
 SMALLEST_SAMPLE = 300
 
@@ -70,6 +72,8 @@ class Pacing:
             limit = self._fit_limit or LIMIT_WITHOUT_BUDGET
             return self._plan(family, config, rows, None, limit)
 
+        if moment.left < LAST_CALL and not must:
+            return None
         longest = LONGEST_SHARE * moment.budget
         waves = math.ceil(self._folds / moment.workers)
         seconds = share * moment.left * moment.workers / self._folds
