@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 import psutil
 
 from bakeoff.errors import InputError
+from bakeoff.workers import autologging
 from bakeoff.workers.executor import Executor
 from bakeoff.workers.process import WorkerLost, WorkerProcess
 from bakeoff.workers.shelf import Shelf
@@ -109,7 +110,8 @@ class InlineExecutor(Executor):
     def _fit(self, job: "Job") -> "Result":
         from bakeoff.workers.fitting import run
 
-        return run(job, self._tables[job.table], self._cache)
+        with autologging.paused():
+            return run(job, self._tables[job.table], self._cache)
 
 
 def usable_cores() -> int:
