@@ -92,6 +92,13 @@ def test_a_scorer_gets_about_the_interval_of_the_same_built_in_metric(count, cop
     assert 0.6 < (scorer.high - scorer.low) / (own.high - own.low) < 1.8
 
 
+def test_a_scorers_interval_is_steady():
+    for seed in range(8):
+        rows, probabilities = draw(np.random.default_rng(seed), 500, signal=1.5)
+        own, scorer = (estimated(m, rows, probabilities) for m in ("mcc", "matthews_corrcoef"))
+        assert 0.75 < (scorer.high - scorer.low) / (own.high - own.low) < 1.3
+
+
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("metric", [*METRICS, "recall_macro"])
 def test_tiny_tables_give_an_ordered_interval_or_none(metric):

@@ -43,7 +43,7 @@ def test_every_metrics_estimate_foretells_new_rows(metric, table):
     given = metrics.make_scorer(metrics.cohen_kappa_score) if metric == "scorer" else metric
     study = tune(table(500, 2), metric=given)
     estimate, truth = study.estimate, reference(metric, study.model, table(4000, 1))
-    assert estimate.low < truth < estimate.high < estimate.low + 0.3
+    assert estimate.low < truth < estimate.high < estimate.low + 0.25
     assert estimate.beats_baseline
 
 

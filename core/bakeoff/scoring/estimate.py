@@ -17,8 +17,11 @@ WIDENING = 1.15
 """Folds share training rows, so their errors are correlated and a plain interval is too narrow
 (Bates, Hastie and Tibshirani, 2023)."""
 
-JACKKNIFE_PARTS = 10
+JACKKNIFE_PARTS = 10, 50
+"""The fewest and the most. An interval's width wavers by a quarter with 10, and a tenth with 50."""
 JACKKNIFE_ROWS = 5_000
+JACKKNIFE_WORK = 300_000
+"""Parts times rows times classes, past which there are fewer parts."""
 
 Guesses = tuple[np.ndarray, np.ndarray]
 """Probabilities and predicted classes."""
@@ -171,13 +174,15 @@ def _jackknife_parts(sampling: Sampling, seed: int) -> np.ndarray:
     rows = sampling.rows
     clusters = min(sampling.clusterings, key=np.max, default=None)
     units = len(rows) if clusters is None else clusters.max() + 1
-    count = int(min(units, JACKKNIFE_PARTS * max(len(rows) / JACKKNIFE_ROWS, 1)))
+    counts, (fewest, most) = np.bincount(rows.y), JACKKNIFE_PARTS
+    # The sample keeps some rows of the rarest class, and enough clusters.
+    wanted = max(JACKKNIFE_ROWS / len(rows), 100 / counts[counts > 0].min(), fewest / units)
+    share = min(wanted, 1)
+    kept = int(np.clip(JACKKNIFE_WORK / (share * len(rows) * rows.classes), fewest, most))
     unlabelled = Rows(np.zeros(len(rows), np.int8), 1, groups=clusters)
+    count = int(min(units, kept / share))
     part = split_into_parts(unlabelled, count, seed)
-    # Parts are pooled, not dropped, as far as it takes to keep some rows of the rarest class.
-    counts = np.bincount(rows.y)
-    kept = max(JACKKNIFE_PARTS, count * 100 // counts[counts > 0].min())
-    return np.where(part < kept, part % JACKKNIFE_PARTS, -1)
+    return np.where(part < round(count * share), part, -1)
 
 
 def _jackknife_variance(scores: np.ndarray) -> float:
