@@ -263,3 +263,9 @@ def test_whatever_a_csv_writer_writes_is_read_back(texts, delimiter, quoting):
     rows = [[str(n), text, "xy"[n % 2]] for n, text in enumerate(texts)]
     table = read(written([["id", "text", "class"], *rows], delimiter=delimiter, quoting=quoting))
     assert table.frame.values.tolist() == rows
+
+
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r\r\n"])
+def test_an_empty_line_in_a_single_column_is_a_blank_cell(end):
+    text = end.join(["text", "see you", "", "win cash", "", ""])
+    assert list(read(text, columns=["text"]).frame["text"]) == ["see you", "", "win cash"]

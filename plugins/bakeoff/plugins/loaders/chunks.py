@@ -98,6 +98,8 @@ def _parse_regular(chunk: bytes, dialect: Dialect, schema: pa.Schema) -> pa.Tabl
     has_quotes = bool(dialect.quote) and dialect.quote.encode() in chunk
     if len(separator) > 1 or dialect.separator == SPACES:
         return None
+    if len(schema) == 1 and _has_empty_line(chunk):
+        return None
     if has_quotes and not _is_well_quoted(chunk, dialect):
         return None
     # Small blocks stay in the processor's cache, and are parsed side by side.
@@ -118,6 +120,17 @@ def _parse_regular(chunk: bytes, dialect: Dialect, schema: pa.Schema) -> pa.Tabl
         # Every line could be a row of its own, so two stray quotes may have paired up.
         return None if _count(chunk, separator) == lines * (len(schema) - 1) else table
     return table
+
+
+def _has_empty_line(chunk: bytes) -> bool:
+    pairs = b"\n\n", b"\n\r", b"\r\r"
+    return chunk.startswith((b"\r", b"\n")) or any(pair in chunk for pair in pairs)
+
+
+def _gaps(records: list[Record], text: bytearray) -> set[int]:
+    """The starts of the lines that lie among the rows, and are not half of a doubled line end."""
+    last, half = len(text.rstrip()), b"\r\n" if b"\r\r\n" in text else None
+    return {r.start for r in records if r.end < last and text[r.start : r.end] != half}
 
 
 def _is_well_quoted(chunk: bytes, dialect: Dialect) -> bool:
@@ -156,10 +169,14 @@ def _fitted(records: list[Record], width: int, window: Window, tally: Tally) -> 
     if width > 2 and records and records[-1].end == len(window.text):
         while foot and len(records[foot - 1].cells) == 1:
             foot -= 1
+    # In a table of one column, an empty line is how a spreadsheet saves a blank cell.
+    gaps = _gaps(records, window.text) if width == 1 else set()
     short = []
     for at, record in enumerate(records):
         cells = record.cells
         if len(cells) == 1 and not cells[0].strip() and not record.quoted:
+            if record.start in gaps:
+                yield [""]
             continue
         if len(cells) == width:
             yield cells
