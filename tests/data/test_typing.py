@@ -40,6 +40,9 @@ def seconds(*instants):
         (["12,50 €", "−3,10 €", "5-"], [12.5, -3.1, -5]),
         (["12.5%", "100 %", "-1%"], [0.125, 1, -0.01]),
         ([f"{n},5 kg" for n in range(12)], np.arange(12) + 0.5),
+        ([f"{n}.9 kg" for n in range(5)], np.arange(5) + 0.9),
+        ([f"{n}{(' kg', 'KG', ' kgs', '')[n % 4]}" for n in range(20)], np.arange(20)),
+        ([f"{n},200 sq ft" for n in range(1, 13)], np.arange(1200, 13000, 1000)),
         (["9:30", "14:00:05", "1:00 PM"], [34200, 50405, 46800]),
         ([Decimal("1.234"), Decimal("850")], [1.234, 850]),
         (pd.array([1, None, 3], "Int64"), [1, np.nan, 3]),
@@ -58,6 +61,17 @@ def test_odd_cells_are_reported_and_the_column_stays_a_number():
     assert (column.kind, column.missing) == ("number", 2)
     assert values[30] == 0.01
     assert "'<0.01'" in notes and "2 cells, such as '#DIV/0!'" in notes
+
+
+def test_numbers_in_different_units_are_named_and_not_misread():
+    column, _, notes = typed([f"{n}.5 {('kg', 'lb')[n % 2]}" for n in range(30)])
+    assert column.kind != "number" and "its units differ: '28.5 kg', '29.5 lb'" in notes
+
+
+@pytest.mark.parametrize("endings", [("k", ""), (" million", ""), ("a", ""), "ABC"])
+def test_multiples_and_codes_are_not_taken_for_a_unit(endings):
+    column, _, notes = typed([f"{n}{endings[n % len(endings)]}" for n in range(1, 31)])
+    assert column.kind != "number" and "units" not in notes
 
 
 def test_a_spreadsheet_column_of_floats_and_words_is_a_number():

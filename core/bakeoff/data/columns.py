@@ -21,6 +21,7 @@ from bakeoff.data.conventions import Settled
 from bakeoff.data.extras import not_orderable
 from bakeoff.data.kinds import Typed
 from bakeoff.data.levels import with_levels
+from bakeoff.data.numbers import mixed_units
 from bakeoff.data.options import Conventions
 from bakeoff.data.roles import Roles
 from bakeoff.data.schema import stack
@@ -77,9 +78,11 @@ def choose_columns(table: TypedTable, roles: Roles, y: np.ndarray | None, wanted
     blocks = stack(used, [values for _, values, _ in learned])
     columns = found.columns | {column.name: column for column in used}
     numbers, dates = ([c.name for c in used if c.kind == kind] for kind in ("number", "date"))
+    guessed = [name for name in columns if name not in roles.types and name not in roles.drop]
     notes = [
         *table.settled.assumptions(numbers, dates),
         *wording.at_most([note for _, _, notes in learned for note in notes]),
+        *wording.at_most([note for name in guessed for note in _unit_notes(table.typed[name])]),
         *found.notes,
     ]
     return Columns(tuple(columns.values()), blocks, found.group, notes, None)
@@ -115,6 +118,17 @@ def _learn(column: Column, typed: Typed) -> tuple[Column, np.ndarray, list[str]]
     remarks = typed.reading.remarks.items()
     notes = [wording.remark(column.name, column.kind, what, *found) for what, found in remarks]
     return replace(column, usual=_usual(typed.values, column.missing)), typed.values, notes
+
+
+def _unit_notes(typed: Typed) -> list[str]:
+    column = typed.column
+    may_be_amounts = column.kind in ("category", "text") and typed.cells.holds == "text"
+    if not may_be_amounts or not (examples := mixed_units(typed.cells)):
+        return []
+    return [
+        f"{column.name!r} is not read as a number, since its units differ: "
+        f"{wording.listed(examples)}. Convert its cells to one unit."
+    ]
 
 
 def _usual(values: np.ndarray, missing: int) -> tuple[float, ...]:

@@ -43,7 +43,8 @@ def _pattern(mark: str, thousands: str) -> str:
 _WITH = {".": _pattern(".", ","), ",": _pattern(",", ".")}
 _FITS = {mark: re.compile(pattern).match for mark, pattern in _WITH.items()}
 _TWO_WAYS = "^[^0-9.,]*[1-9][0-9]{0,2}[.,][0-9]{3}[^0-9.,]*$"
-_MEASURE = re.compile(r"(.{0,30}[0-9]) ?((?:°|[^\W\d_]){1,10}(?:/[a-zA-Z]+)?)")
+_MEASURE = re.compile(r"(.{0,30}[0-9]) ?((?:°|[^\W\d_]){1,10}(?:[/ ][a-zA-Z²³]{1,6})?)")
+_MULTIPLES = ("k", "m", "b", "mm", "mn", "bn", "mio", "thousand", "million", "billion", "lakh")
 _NAMED = {"inf": np.inf, "-inf": -np.inf, "infinity": np.inf, "-infinity": -np.inf}
 _NAMED |= {"+inf": np.inf, "true": 1.0, "false": 0.0}
 _NARROW = str.maketrans("０１２３４５６７８９．，－％", "0123456789.,-%")
@@ -84,23 +85,41 @@ def resembles_numbers(cells: Cells) -> bool:
     """Whether enough texts are numbers to make reading them all worth the time."""
     if len(cells.head) > 8 and all(map(_is_number, cells.head)):
         return True
-    texts = [text for text in sample(cells.distinct.texts, 60) if text.lower() not in ABSENT]
+    texts = _sampled(cells)
     return sum(map(_is_number, texts)) > 0.25 * len(texts)
 
 
 def shared_unit(cells: Cells) -> str:
-    """The unit that follows nearly every one of many different numbers, as in 12.5 kg."""
-    texts = sample(cells.distinct.texts, 60)
-    parts = map(_MEASURE.fullmatch, texts)
-    units = Counter(part[2] for part in parts if part and _is_number(part[1]))
-    unit, count = units.most_common(1)[0] if units else ("", 0)
-    return unit if count > max(10, 0.9 * len(texts)) else ""
+    """The one unit of many different numbers, as in 12.5 kg. Some cells may go without it."""
+    texts = _sampled(cells)
+    units = Counter(map(_unit_of, texts))
+    del units[""]
+    if not units or len(set(map(_stem, units))) > 1 + len(texts) / 20:
+        return ""
+    unit = units.most_common(1)[0][0]
+    fitting = sum(count for other, count in units.items() if _stem(other) == _stem(unit))
+    # Beside 5k, a bare 800 is not in thousands; and 12a among house numbers is no measure.
+    if fitting > 0.1 * len(texts) and len(unit) > 1 and _stem(unit) not in _MULTIPLES:
+        fitting += sum(map(_is_number, texts))
+    is_plain = fitting == len(texts) >= 5 and all(map(_unlike_code, texts))
+    return unit if is_plain or fitting > max(10, 0.9 * len(texts)) else ""
+
+
+def mixed_units(cells: Cells) -> list[str]:
+    """A cell for each unit, where many different numbers are written in a few, as kg and lb."""
+    texts = _sampled(cells)
+    measures = [text for text in texts if _unit_of(text) and _unlike_code(text)]
+    examples = {_stem(_unit_of(text)): text for text in measures}
+    are_amounts = len(measures) + sum(map(_is_number, texts)) > max(10, 0.9 * len(texts))
+    return list(examples.values()) if are_amounts and 2 <= len(examples) <= 5 else []
 
 
 def without_unit(cells: Cells, unit: str) -> Cells:
     if not unit or cells.holds != "text":
         return cells
-    return Cells(pc.replace_substring(cells.array, unit, "", max_replacements=1))
+    plural = "s?" if len(_stem(unit)) > 1 else ""
+    ending = rf"(?i)([0-9])\s*\Q{_stem(unit)}\E{plural}\s*$"
+    return Cells(pc.replace_substring_regex(cells.array, ending, r"\1"))
 
 
 def plain_numbers(cells: Cells, decimal: str) -> np.ndarray | None:
@@ -188,6 +207,25 @@ def _undress(texts: Any, decimal: str) -> np.ndarray:
     values = digits.cast(pa.float64()).to_numpy()
     values = np.where(matches(texts, "^[^0-9]*[-−(]|-$"), -values, values)
     return np.where(flags(pc.match_substring(texts, "%")), values / 100, values)
+
+
+def _sampled(cells: Cells) -> list[str]:
+    return [text for text in sample(cells.distinct.texts, 60) if text.lower() not in ABSENT]
+
+
+def _unit_of(text: str) -> str:
+    parts = _MEASURE.fullmatch(text)
+    return parts[2] if parts and _is_number(parts[1]) else ""
+
+
+def _stem(unit: str) -> str:
+    """The same for kg, KG and kgs, but not for m and ms."""
+    return unit.lower().removesuffix("s") if len(unit) > 2 else unit.lower()
+
+
+def _unlike_code(text: str) -> bool:
+    """12 kg and 1.5k are amounts, where 12A may be a seat."""
+    return any(mark in text for mark in " .,")
 
 
 def _is_number(text: str) -> bool:
