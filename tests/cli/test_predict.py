@@ -135,3 +135,8 @@ def test_labels_and_names_survive_tune_save_load_and_predict(labels, names):
     assert list(prediction_table(model, frame)[0])[-len(labels) :] == [
         f"p_{c}" for c in sorted(labels)
     ]
+
+
+def test_csv_is_not_written_under_another_formats_name(predict):
+    code, _, err = predict("x,plan\n1,a\n", "--out", "answers.xlsx")
+    assert code == 2 and ".csv" in err and not Path("answers.xlsx").exists()

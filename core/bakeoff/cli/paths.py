@@ -6,6 +6,8 @@ from pathlib import Path
 
 from bakeoff.errors import InputError
 
+OTHER_FORMATS = (".xlsx", ".xls", ".ods", ".parquet", ".tsv", ".json", ".jsonl", ".gz", ".zip")
+
 
 def check_out(out: Path, *inputs: object) -> None:
     """Refuse an output that is one of the inputs, under any name, or that cannot be written."""
@@ -20,6 +22,12 @@ def check_out(out: Path, *inputs: object) -> None:
         raise InputError(f"--out {out} cannot be written: there is no folder {out.parent}.")
     if not os.access(out.parent, os.W_OK | os.X_OK):
         raise InputError(f"--out {out} cannot be written: the folder {out.parent} is read-only.")
+
+
+def check_named_as_csv(out: Path) -> None:
+    """No program would open a CSV file under such a name."""
+    if out.suffix.lower() in OTHER_FORMATS:
+        raise InputError(f"--out writes plain CSV, which {out.name} would hide. End it in .csv.")
 
 
 def unused(path: Path) -> Path:

@@ -31,6 +31,8 @@ DateFormatOption = Annotated[
     str | None, _option("--date-format", "How dates are written, such as %d/%m/%Y.", "FORMAT")
 ]
 
+NAMES = ("sheet", "query", "separator", "encoding", "header", "decimal", "date_format")
+
 
 def reading_options(**given: Any) -> dict[str, Any]:
     """The options that the user has set."""
@@ -39,5 +41,4 @@ def reading_options(**given: Any) -> dict[str, Any]:
 
 def among(arguments: dict[str, Any]) -> dict[str, Any]:
     """The same, picked from all of a command's arguments."""
-    names = ("sheet", "query", "separator", "encoding", "header", "decimal", "date_format")
-    return reading_options(**{name: arguments[name] for name in names})
+    return reading_options(**{name: arguments[name] for name in NAMES})

@@ -8,7 +8,7 @@ from typer import Argument, Option, Typer
 from bakeoff.cli import options as shared
 from bakeoff.cli import reading
 from bakeoff.cli.output import JsonOption, print_json, print_table, say, warn
-from bakeoff.cli.paths import check_out, unused
+from bakeoff.cli.paths import check_named_as_csv, check_out, unused
 from bakeoff.errors import InputError
 from bakeoff.records.atomic import replacing
 
@@ -60,6 +60,8 @@ def explain(
     pictures.format_of(picture)
     for path in filter(None, (out, picture)):
         check_out(path, locate(model), data)
+    if out:
+        check_named_as_csv(out)
     if out and out.resolve() == picture.resolve():
         raise InputError("--out and --picture name the same file.")
     found = explanation.explain(

@@ -35,17 +35,9 @@ def inspect(
     date_format: reading.DateFormatOption = None,
 ) -> None:
     """Show how a table is read: each column's kind, whether it is used, and why."""
+    given = reading.among(locals())
     from bakeoff.data import inspection
 
-    given = reading.reading_options(
-        sheet=sheet,
-        query=query,
-        separator=separator,
-        encoding=encoding,
-        header=header,
-        decimal=decimal,
-        date_format=date_format,
-    )
     kinds = parse_types(types or ())
     options = DataOptions(target, drop or (), keep or (), kinds, group, time, weight, given)
     result = inspection.inspect(data, options)

@@ -8,9 +8,10 @@ from typing import IO, TYPE_CHECKING, Annotated
 
 import typer
 
+from bakeoff.cli import options as shared
 from bakeoff.cli import reading
 from bakeoff.cli.output import JsonOption, warn
-from bakeoff.cli.paths import check_out
+from bakeoff.cli.paths import check_named_as_csv, check_out
 from bakeoff.records.atomic import replacing
 
 if TYPE_CHECKING:
@@ -22,7 +23,7 @@ def register(app: typer.Typer) -> None:
 
 
 def predict(
-    model: Annotated[str, typer.Argument(metavar="MODEL", help="A model file or a study's name.")],
+    model: shared.ModelArgument,
     data: Annotated[str, typer.Argument(metavar="DATA", help="The rows to predict.")],
     out: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Write here, and not to stdout.")
@@ -35,10 +36,7 @@ def predict(
         float | None,
         typer.Option(metavar="P", help="Predict the positive class from this probability up."),
     ] = None,
-    trust: Annotated[
-        list[str] | None,
-        typer.Option(metavar="MODULE", help="A module of yours whose classes the model may hold."),
-    ] = None,
+    trust: shared.TrustOption = None,
     as_json: JsonOption = False,
     sheet: reading.SheetOption = None,
     query: reading.QueryOption = None,
@@ -49,23 +47,17 @@ def predict(
     date_format: reading.DateFormatOption = None,
 ) -> None:
     """Predict each row's class, as CSV: identifiers, the prediction, and the probabilities."""
+    how = reading.among(locals())
     from bakeoff.data.predictions import prediction_batches
     from bakeoff.model.file import load, locate
 
     file = locate(model)
     if out:
         check_out(out, file, data)
-    options = reading.reading_options(
-        sheet=sheet,
-        query=query,
-        separator=separator,
-        encoding=encoding,
-        header=header,
-        decimal=decimal,
-        date_format=date_format,
-    )
+    if out and not as_json:
+        check_named_as_csv(out)
     notes: list[str] = []
-    batches = prediction_batches(load(file, trust or ()), data, options, ids, threshold, notes)
+    batches = prediction_batches(load(file, trust or ()), data, how, ids, threshold, notes)
     write = _write_json if as_json else _write_csv
     if out:
         with replacing(out) as draft, draft.open("wb") as written:

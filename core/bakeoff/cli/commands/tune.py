@@ -81,7 +81,7 @@ def tune(
     from bakeoff.study.settings import Settings
 
     del given["data"], given["as_json"]
-    how = ("sheet", "query", "separator", "encoding", "header", "decimal", "date_format")
-    given["reading"] = reading.reading_options(**{option: given.pop(option) for option in how})
+    given["reading"] = reading.among(given)
+    given = {name: value for name, value in given.items() if name not in reading.NAMES}
     given["types"] = parse_types(types or ())
     show_study(run_tune(data, Settings.of(**given), started, None), as_json)
