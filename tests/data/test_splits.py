@@ -63,7 +63,7 @@ def test_the_seed_alone_decides_the_parts(groups):
 
 
 def test_there_are_no_more_folds_than_rows_or_groups():
-    assert len(folds(Rows(np.array([0, 1, 1]), 2), 10, 0)) == 3
+    assert len(folds(Rows(np.array([0, 1, 2]), 3), 10, 0)) == 3
     assert len(folds(Rows(labels(100), 3, groups=np.arange(100) % 4), 10, 0)) == 4
 
 

@@ -24,6 +24,8 @@ def show_study(study: "Study", as_json: bool) -> None:
 
 
 def describe_estimate(estimate: dict[str, Any]) -> str:
+    if None in estimate.values():
+        return f"{estimate['metric']} is undefined on the scored rows"
     return (
         f"{estimate['metric']} {estimate['value']:.4f} "
         f"(95% interval {estimate['low']:.4f} to {estimate['high']:.4f}; "

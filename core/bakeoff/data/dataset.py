@@ -217,7 +217,7 @@ def _latest(blocks: Blocks) -> tuple[str, np.ndarray] | None:
 def _target_of(frame: pd.DataFrame, schema: Schema, options: DataOptions) -> pd.Series:
     if schema.target in frame.columns:
         return frame[schema.target]
-    if options.target is None:
+    if options.target in (None, schema.target):
         raise InputError(f"The table lacks the column with the labels, {schema.target!r}.")
     return frame[find_column(frame, options.target, "--target")]
 

@@ -8,7 +8,7 @@ import pandas as pd
 from bakeoff.contract.records import RawTable
 from bakeoff.data.drift import Drift
 from bakeoff.data.options import ColumnName, Conventions
-from bakeoff.data.roles import find_column
+from bakeoff.data.roles import find_columns
 from bakeoff.data.source import read_batches
 
 if TYPE_CHECKING:
@@ -58,7 +58,7 @@ def _predict(
     frame = schema.align(table)
     copied = [c.name for c in schema.columns if c.identifies and c.name in frame.columns]
     if ids:
-        copied = list(dict.fromkeys(find_column(frame, name, "--id") for name in ids))
+        copied = find_columns(frame, ids, "--id")
     blocks = schema.read(frame, Conventions.among(reading, table.decimal), drift)
     probabilities = model.probabilities(blocks)
     codes = model.decide(probabilities, threshold)

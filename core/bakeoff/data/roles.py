@@ -1,6 +1,6 @@
 """Finds the columns that the options name, and refuses options that contradict each other."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import cast
 
@@ -41,8 +41,8 @@ def assign_roles(table: RawTable, options: DataOptions, labelled_apart: bool) ->
     target = None if labelled_apart else find("--target", options.target) or implied_target(table)
     roles = Roles(
         target,
-        frozenset(find_column(table.frame, name, "--drop") for name in options.drop),
-        frozenset(find_column(table.frame, name, "--keep") for name in options.keep),
+        frozenset(find_columns(table.frame, options.drop, "--drop")),
+        frozenset(find_columns(table.frame, options.keep, "--keep")),
         {find_column(table.frame, n, "--type"): _kind(kind) for n, kind in options.types.items()},
         find("--group", options.group),
         find("--time", options.time),
@@ -60,6 +60,13 @@ def find_column(frame: pd.DataFrame, given: ColumnName, option: str) -> str:
         f"{option} names {name!r}, but the table has no such column."
         f"{did_you_mean(name, frame.columns[:5000])}\nIts columns are {listed(frame.columns, 30)}."
     )
+
+
+def find_columns(frame: pd.DataFrame, given: Iterable[ColumnName], option: str) -> list[str]:
+    """Commas separate names, unless a column has the whole name."""
+    names = [plain_name(name) for name in given]
+    parts = (part for name in names for part in ([name] if name in frame else name.split(",")))
+    return list(dict.fromkeys(find_column(frame, part, option) for part in parts))
 
 
 def implied_target(table: RawTable) -> str | None:

@@ -29,17 +29,16 @@ def folds(rows: Rows, count: int, seed: int) -> list[Split]:
 
     They are stratified and keep groups whole. With times each tests one window and trains on the
     rows before it, so the earliest rows are never tested, and two distinct times give one split.
+    A split that would train on one class is left out, unless all would.
     """
     _require_two_sides(rows)
     if count < 2:
         raise InputError(f"Cross-validation needs at least 2 folds, not {count}.")
     if rows.times is None:
         part = parts(rows, count, seed)
-        return [_split(part != index, part == index) for index in range(part.max() + 1)]
+        return _learnable(rows, [_split(part != at, part == at) for at in range(part.max() + 1)])
     starts = _cuts(rows.times, np.linspace(HISTORY, 1, count, endpoint=False))
-    splits = _forward(rows, rows.times, starts, seed)
-    learnable = [split for split in splits if np.ptp(rows.y[split.train]) > 0]
-    return learnable or splits
+    return _learnable(rows, _forward(rows, rows.times, starts, seed))
 
 
 def holdout(rows: Rows, size: int, seed: int) -> Split:
@@ -92,6 +91,10 @@ def _require_two_sides(rows: Rows) -> None:
             "All rows have the same time, so there is no future to test on.\n"
             "Use a time column that has at least 2 values."
         )
+
+
+def _learnable(rows: Rows, splits: list[Split]) -> list[Split]:
+    return [split for split in splits if np.ptp(rows.y[split.train]) > 0] or splits
 
 
 def _split(train: np.ndarray, test: np.ndarray) -> Split:

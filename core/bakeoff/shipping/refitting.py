@@ -32,6 +32,7 @@ from bakeoff.shipping.members import as_candidate, blend_plans, cross_validate, 
 from bakeoff.shipping.renewal import renew
 from bakeoff.shipping.rules import rules_of
 from bakeoff.study import provenance
+from bakeoff.study.coverage import require_learnable
 from bakeoff.study.retraining import retrain, with_pipeline
 from bakeoff.study.settings import check_count
 from bakeoff.study.summary import holding_notes
@@ -143,6 +144,7 @@ def _train(
     alone: bool,
 ) -> Refit:
     layout = choose_layout(Table.of(dataset), old.about["seed"], None)
+    require_learnable(layout)
     runs, failures = cross_validate(plans, layout, executor)
     if not runs:
         raise BakeoffError("\n  ".join(["No classifier could be fitted.", *failures]))

@@ -24,6 +24,7 @@ class AutoClassifier(ClassifierMixin, BaseEstimator):
 
     The parameters are those of `bakeoff.tune`; `options` is a dict of any others, such as
     {"group": "patient"}. After `fit`, `model_` is the blend and `study_` the study.
+    A sparse matrix is made dense, so give text as it is rather than as counts of words.
     """
 
     def __init__(
@@ -56,7 +57,8 @@ class AutoClassifier(ClassifierMixin, BaseEstimator):
             check_classification_targets(labels)
         check_consistent_length(table, labels)
         given = self.get_params(deep=False)
-        settings = Settings.of(**(given.pop("options") or {}), **given)
+        options = given.pop("options") or {}
+        settings = Settings.of(**given | options)
         self.study_ = run_tune(table, settings, started, None, labels)
         if self.study_.recorded_state == "interrupted":
             # A loop that fits many of these, such as cross-validation, must stop too.
@@ -79,7 +81,7 @@ class AutoClassifier(ClassifierMixin, BaseEstimator):
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = tags.input_tags.string = True
+        tags.input_tags.allow_nan = tags.input_tags.string = tags.input_tags.sparse = True
         tags.non_deterministic = self.budget is not None or self.trials is None
         return tags
 
@@ -89,4 +91,6 @@ def _as_table(X: Any, least_rows: int) -> Any:
         return X
     if hasattr(X, "to_pandas"):
         return X.to_pandas()
-    return check_array(X, dtype=None, ensure_all_finite=False, ensure_min_samples=least_rows)
+    return check_array(
+        X, accept_sparse="csr", dtype=None, ensure_all_finite=False, ensure_min_samples=least_rows
+    )

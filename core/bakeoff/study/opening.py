@@ -70,7 +70,10 @@ def _read(data: Any, labels: Any, settings: Settings, families: list[Family]) ->
         cost=parse_cost(cost) if isinstance(cost, str) else cost and tuple(cost),
         min_recall=settings.min_recall,
     )
-    test = None if settings.test is None else prepare_labelled(settings.test, schema, options)
+    try:
+        test = None if settings.test is None else prepare_labelled(settings.test, schema, options)
+    except InputError as error:
+        raise InputError(f"In the table for --test: {error}") from error
     return Inputs(dataset, test, families, objective)
 
 

@@ -7,10 +7,14 @@ from dataclasses import dataclass, field, fields
 from typing import Any
 
 from bakeoff.data.options import DataOptions
-from bakeoff.errors import InputError
+from bakeoff.errors import InputError, did_you_mean
 
 DEFAULT_BUDGET = 60.0
-UNITS = {"": 1, "s": 1, "sec": 1, "m": 60, "min": 60, "h": 3600}
+UNITS = {
+    **dict.fromkeys(["", "s", "sec", "secs", "second", "seconds"], 1),
+    **dict.fromkeys(["m", "min", "mins", "minute", "minutes"], 60),
+    **dict.fromkeys(["h", "hr", "hrs", "hour", "hours"], 3600),
+}
 
 
 @dataclass(frozen=True)
@@ -48,6 +52,13 @@ class Settings:
     def of(cls, **given: Any) -> "Settings":
         """Settings from values as users write them. None means the default."""
         given = {name: value for name, value in given.items() if value is not None}
+        if unknown := sorted(given.keys() - (known := [each.name for each in fields(cls)])):
+            raise InputError(f"There is no option {unknown[0]!r}.{did_you_mean(unknown[0], known)}")
+        if hasattr(given.get("target"), "shape") and given["target"].shape:
+            raise InputError(
+                "The target is a column's name. For labels that stand apart from the table, "
+                "use bakeoff.AutoClassifier().fit(X, y)."
+            )
         for name in given.keys() & {"budget", "fit_limit"}:
             given[name] = parse_seconds(given[name], name)
         for name in given.keys() & {"drop", "keep"}:

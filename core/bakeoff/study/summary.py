@@ -8,6 +8,7 @@ from bakeoff.model.model import Model
 from bakeoff.scoring.estimate import Estimate
 from bakeoff.search.search import Search
 from bakeoff.search.trial import Trial
+from bakeoff.study.coverage import untested_findings
 
 
 def summarise(
@@ -32,7 +33,7 @@ def summarise(
     weights: Counter[str] = Counter()
     for member in members:
         weights[member["classifier"]] += member["weight"]
-    findings = list(dataset.findings)
+    findings = [*dataset.findings, *untested_findings(search.layout, model.classes_)]
     if not estimate.beats_baseline:
         findings.append("The model cannot be told from the baseline, which ignores every column.")
     passed_over = {s.family.label: s.passed_over for s in search.schedule.standings.values()}

@@ -21,6 +21,7 @@ from bakeoff.search.search import Rules, Search
 from bakeoff.search.trial import INTERRUPTED, OUT_OF_TIME, Trial
 from bakeoff.study import provenance
 from bakeoff.study.api import Crew
+from bakeoff.study.coverage import require_learnable
 from bakeoff.study.finishing import Finish
 from bakeoff.study.interrupts import interruptible
 from bakeoff.study.latest import LatestRows
@@ -75,6 +76,7 @@ class Tuning:
         if layout is None:
             worker_seconds = settings.budget and settings.budget * self._executor.workers
             layout = choose_layout(table, settings.seed, worker_seconds, settings.folds)
+            require_learnable(layout)
             stash.save_layout(layout)
         trials = settings.trials
         if trials and settings.classifiers and trials < len(families):

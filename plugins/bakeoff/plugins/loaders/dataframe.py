@@ -21,6 +21,8 @@ def load(source: Any) -> RawTable:
 
     if isinstance(source, pd.DataFrame):
         return RawTable(source)
+    if isinstance(source, dict) and all(map(pd.api.types.is_scalar, source.values())):
+        source = [source]
     has_names = isinstance(source, pd.Series | dict) or (
         isinstance(source, np.ndarray) and source.dtype.names
     )
