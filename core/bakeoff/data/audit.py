@@ -12,7 +12,7 @@ from bakeoff.data.hashing import column_hashes, matrix_hashes
 from bakeoff.data.hints import hint, says_id
 from bakeoff.data.identifiers import why_identifier
 from bakeoff.data.kinds import Typed
-from bakeoff.data.repeats import first_of_each
+from bakeoff.data.repeats import count_different, first_of_each
 from bakeoff.data.roles import Roles
 
 _CODED = ("category", "text")
@@ -37,14 +37,16 @@ def audit(typed: Mapping[str, Typed], roles: Roles, y: np.ndarray | None, wanted
     identifiers, rows = _identifiers(open_, typed, y) if open_ else ({}, np.empty(0, int))
     left_out = constant | identifiers | given
     group, notes = roles.group, []
-    if group is None and y is not None:
-        predictors = [column for name, column in typed.items() if name not in left_out]
-        candidates = [column for column in open_ if column.column.name != roles.time]
-        if found := find_repeating(candidates, predictors, y, rows):
-            group, notes = found.name, [_grouped(found)]
-            if found.is_code:
-                identifiers.pop(group, None)
-                left_out[group] = "a repeating identifier, which groups the rows"
+    predictors = [column for name, column in typed.items() if name not in left_out]
+    candidates = [column for column in open_ if column.column.name != roles.time]
+    found = None if y is None else find_repeating(candidates, predictors, y, rows)
+    if found and group:
+        notes = _crossing(found, typed[found.name], typed[group])
+    elif found:
+        group, notes = found.name, [_grouped(found)]
+        if found.is_code:
+            identifiers.pop(group, None)
+            left_out[group] = "a repeating identifier, which groups the rows"
     copied = {*identifiers, group if group in left_out else None}
     copied |= {name for name in typed if says_id(name) and hint(name) != "ordinary"}
     columns = {
@@ -110,6 +112,19 @@ def _grouped(found: Repeating) -> str:
         f"that share one agree on the label {found.sharing.agreement:.0%} of the time. Each group "
         f"stays on one side of every split.{fate} If it is an ordinary column, name it with --keep."
     )
+
+
+def _crossing(found: Repeating, own: Typed, group: Typed) -> list[str]:
+    """The user's choice of group stands, but may split the rows of another identifier."""
+    values, groups = own.values[~np.isnan(own.values)], group.values[~np.isnan(own.values)]
+    if count_different(column_hashes([values, groups], len(values))) <= found.sharing.groups:
+        return []
+    return [
+        f"Rows that share a value of {found.name!r} agree on the label "
+        f"{found.sharing.agreement:.0%} of the time, and --group {group.column.name} puts them on "
+        f"both sides of a split. If new rows will have new values of {found.name!r}, the score is "
+        "too good: group by that instead."
+    ]
 
 
 def _left_out(

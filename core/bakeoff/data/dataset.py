@@ -133,7 +133,8 @@ def prepare_labelled(
 
 def shared_with(train: Dataset, test: Dataset) -> tuple[int, int | None]:
     """How many test rows have a copy in training, and how many groups the two have in common."""
-    copied = int(pd.Index(row_hashes(test.blocks)).isin(row_hashes(train.blocks)).sum())
+    old, new = (row_hashes(repeats.with_plain_text(each.blocks)) for each in (train, test))
+    copied = int(pd.Index(new).isin(old).sum())
     if train.group_names is None or test.group_names is None:
         return copied, None
     known = set(map(loose, train.group_names.to_pylist()))

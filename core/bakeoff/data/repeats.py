@@ -4,11 +4,14 @@ A copy in training hands the model the answer for its twin. But where a few disc
 few different rows, new rows will repeat old ones too, and a score that forbade that would be low.
 """
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
 from bakeoff.data.blocks import Blocks, count_rows, in_order
-from bakeoff.data.hashing import column_hashes
+from bakeoff.data.cells import folded
+from bakeoff.data.hashing import column_hashes, row_hashes
 from bakeoff.data.wording import count
 
 FEWEST_DIFFERENT = 20
@@ -30,7 +33,35 @@ def first_of_each(hashes: np.ndarray) -> np.ndarray:
 def copies(
     blocks: Blocks, hashes: np.ndarray, y: np.ndarray
 ) -> tuple[np.ndarray | None, list[str]]:
-    """Codes that the copies of a row share, or None; and a note on what was done."""
+    """Codes that the copies of a row share, or None; and a note on what was done.
+
+    `hashes` are the rows' own. Copies may differ in the case and spacing of a text and, if they
+    agree on the label, in their dates: a record that is exported twice gets two time stamps.
+    """
+    if "text" in blocks:
+        blocks = with_plain_text(blocks)
+        hashes = row_hashes(blocks)
+    undated: Blocks = {kind: block for kind, block in blocks.items() if kind != "date"}
+    if 0 < len(undated) < len(blocks):
+        others = row_hashes(undated)
+        if count_different(others) < count_different(hashes):
+            codes, notes = _equal_rows(undated, others, y)
+            if codes is not None and _kappa(codes, y) >= 0.5:
+                return codes, [f"Dates aside, {note}" for note in notes]
+    return _equal_rows(blocks, hashes, y)
+
+
+def with_plain_text(blocks: Blocks) -> Blocks:
+    """Without the differences that a text's features do not see either."""
+    if "text" not in blocks:
+        return blocks
+    plain = np.frompyfunc(folded, 1, 1)
+    return {**blocks, "text": replace(blocks["text"], values=plain(blocks["text"].values))}
+
+
+def _equal_rows(
+    blocks: Blocks, hashes: np.ndarray, y: np.ndarray
+) -> tuple[np.ndarray | None, list[str]]:
     rows, different = len(hashes), count_different(hashes)
     if different == rows:
         return None, []
