@@ -18,6 +18,11 @@ def test_one_row_of_the_second_class_gives_a_model_and_a_warning(metric, capsys)
     assert "WARNING: Every row that could be scored is 'No'" in capsys.readouterr().out
 
 
+def test_a_refit_gives_that_warning_too():
+    refitted = bakeoff.refit(quick().model, churn(60).assign(Churn=["Yes"] + ["No"] * 59), jobs=0)
+    assert any("could be scored is 'No'" in line for line in refitted.warnings)
+
+
 def test_a_future_of_one_class_is_named():
     table = churn(100).assign(day=np.arange(100), Churn=["No"] * 60 + ["Yes"] * 40)
     assert "could be scored is 'Yes'" in quick(table, time="day").summary["findings"][-1]

@@ -32,7 +32,7 @@ from bakeoff.shipping.members import as_candidate, blend_plans, cross_validate, 
 from bakeoff.shipping.renewal import renew
 from bakeoff.shipping.rules import rules_of
 from bakeoff.study import provenance
-from bakeoff.study.coverage import require_learnable
+from bakeoff.study.coverage import require_learnable, untested_findings
 from bakeoff.study.retraining import retrain, with_pipeline
 from bakeoff.study.settings import check_count
 from bakeoff.study.summary import holding_notes
@@ -174,7 +174,8 @@ def _train(
     blobs = {name: blobs[name] for name in file.blobs_of(members)}
     model = Model(dataset.schema, members, blend, decision, about, blobs, guests, old.trust)
     rules = rules_of(model, families[0].classifier, dataset.blocks) if alone else None
-    notes = [f"Left out of the blend: {failure}" for failure in failures]
+    notes = untested_findings(layout, model.classes_)
+    notes += [f"Left out of the blend: {failure}" for failure in failures]
     notes += [
         f"{m.family} trained on a sample of {m.max_rows:,} rows." for m in members if m.max_rows
     ]
