@@ -62,6 +62,12 @@ def test_a_blend_beats_its_members_on_new_rows_and_leaves_out_noise():
     np.testing.assert_allclose(stored.apply(members).sum(axis=0), 1)
 
 
+def test_a_few_rows_that_are_all_right_give_no_certainty():
+    y = np.arange(6) % 2
+    _, blend = blend_of([np.eye(2)[y].T], Truth(Rows(y, 2)))
+    assert 0.01 < blend.apply([np.eye(2)]).min() < 0.1
+
+
 def test_weights_count_as_repeated_rows():
     halves, truth = world(300)
     terms, weight = (

@@ -100,7 +100,7 @@ def test_target_encoding_by_time_uses_no_later_label(spy):
     assert not np.array_equal(before[~early], after[~early])
 
 
-@pytest.mark.parametrize("family", ["logistic", "lightgbm"])
+@pytest.mark.parametrize("family", ["logistic", "xgboost", "mlp"])
 def test_a_model_by_time_has_seen_the_latest_rows(family):
     frame = customers(600, shift=-1).assign(week=np.arange(600) // 10)
     frame.loc[540:, ["plan", "y"]] = "annual", "left"

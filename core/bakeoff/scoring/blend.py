@@ -33,6 +33,8 @@ class Blend:
     """The mixture's own calibration."""
     powers: np.ndarray
     """Each member's weight in the pool, and then the prior's."""
+    doubt: float = 0.0
+    """The share that is left to the prior. No n rows can show a risk far below 1 in n."""
 
     @property
     def weights(self) -> np.ndarray:
@@ -44,14 +46,17 @@ class Blend:
         members = _calibrated(raw, self.calibrations, self.prior)
         mixture = np.tensordot(self.shares.astype(members.dtype), members, 1)
         pooled = pool(_logs(members, self.prior), self.powers)
-        return (calibrate(mixture, self.sharpening, self.prior) + pooled) / 2
+        both = (calibrate(mixture, self.sharpening, self.prior) + pooled) / 2
+        return (1 - self.doubt) * both + (self.doubt * self.prior[:, None]).astype(both.dtype)
 
     def to_json(self) -> dict[str, Any]:
-        return {field.name: getattr(self, field.name).tolist() for field in fields(self)}
+        return {
+            field.name: np.asarray(getattr(self, field.name)).tolist() for field in fields(self)
+        }
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> "Blend":
-        return cls(**{name: np.array(values, dtype=float) for name, values in stored.items()})
+        return cls(**{k: np.array(v) if isinstance(v, list) else v for k, v in stored.items()})
 
 
 def fit_blend(
@@ -68,7 +73,8 @@ def fit_blend(
     powers = fit_pool(logs[terms], truth, np.append(shares, 0), POOL_PENALTY, powers[terms])
     mixture = np.tensordot(shares.astype(members.dtype), members[used], 1)
     sharpening = fit_calibration(calibration_terms(mixture, prior), truth)
-    return used.tolist(), Blend(prior, calibrations[used], shares, sharpening, powers)
+    doubt = 0.5 / (len(truth.rows) + 1)
+    return used.tolist(), Blend(prior, calibrations[used], shares, sharpening, powers, doubt)
 
 
 def _greedy(right: np.ndarray, row_share: np.ndarray) -> np.ndarray:

@@ -38,7 +38,7 @@ def trees(rate: float, leaves: int, leaf_rows: int, columns: float, **more: Any)
 
 
 STARTS = (
-    Start(trees(0.12, 4, 20, 0.3, subsample=0.7), order=2, rows=NOT_LARGE),
+    Start(trees(0.12, 4, 20, 0.3, subsample=0.7, min_data_per_group=10), order=2, rows=NOT_LARGE),
     Start(trees(0.08, 16, 8, 0.5, subsample=0.8, max_bin=127), ENCODED, order=21, rows=NOT_LARGE),
     Start(trees(0.1, 32, 3, 0.6, extra_trees=True, max_bin=63), ENCODED, order=25, rows=NOT_LARGE),
     Start(trees(0.08, 127, 5, 0.9, max_bin=4095), ENCODED, order=2, rows=LARGE),

@@ -67,4 +67,4 @@ class _Training:
         return self.booster.predict(self.watched, validate_features=False)
 
     def set_rate(self, learning_rate: float) -> None:
-        self.booster.set_param("learning_rate", learning_rate)
+        self.booster.set_param({"learning_rate": learning_rate})
