@@ -133,3 +133,9 @@ def test_a_faulty_loader_is_told_what_to_fix(fields, message):
     assert "reads mine" in check_loader(LOADER, "mine")
     with pytest.raises(ConformanceError, match=message):
         check_loader(replace(LOADER, **fields), "mine")
+
+
+@pytest.mark.parametrize("field", [{"use": "optinal"}, {"takes": ["numbers"]}])
+def test_a_preprocessor_that_could_never_run_is_refused(field):
+    with pytest.raises(ValueError, match="is none of"):
+        Preprocessor("mine", lambda params, task: None, **field)

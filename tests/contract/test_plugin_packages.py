@@ -29,7 +29,10 @@ FAULTY = {
     "crashing": "raise RuntimeError('no licence')",
     "misspelt": RIDGE.replace("bakeoff_classifiers", "bakeoff_classifier"),
     "squatting": RIDGE.replace('"ridge"', '"logistic"'),
-    "needy": RIDGE.replace('"ridge"', '"needy", requires=["absent"], install="pip install x"'),
+    "needy": RIDGE.replace('"ridge"', '"needy", requires="absent", install="pip install x"'),
+    "loud": "import os\nos.write(1, b'banner')\n" + RIDGE.replace('"ridge"', '"loud"'),
+    "chained": RIDGE.replace('"ridge"', '"chained", preprocessors="impute+standardise"'),
+    "spaced": RIDGE.replace('"ridge"', '"spaced"').replace('{"alpha"', '{"tol": [1], "alpha"'),
     "eager": "import pandas\nprint('hello')\n" + RIDGE.replace('"ridge"', '"eager"'),
 }
 
@@ -137,6 +140,8 @@ def test_broken_plugins_are_reported_and_the_rest_are_listed(faulty):
     assert "crashing (faulty): it failed to load: RuntimeError: no licence" in done.stderr
     assert "Did you mean 'bakeoff_classifiers'?" in done.stderr
     assert "'logistic' is taken by bakeoff" in done.stderr
+    assert "loud" in listed and not {"chained", "spaced"} & listed.keys()
+    assert "Did you mean 'standardize'?" in done.stderr and "tol is [1]" in done.stderr
 
 
 def test_the_listing_gives_the_command_that_installs_an_engine(faulty):

@@ -24,7 +24,16 @@ def build_app() -> typer.Typer:
     return app
 
 
+def reserve_stdout() -> None:
+    """Keep the results apart from what a plugin's C code or subprocess writes to descriptor 1."""
+    sys.stdout.flush()
+    sys.stdout = os.fdopen(os.dup(1), "w", encoding=sys.stdout.encoding)
+    os.dup2(2, 1)
+
+
 def main(arguments: list[str] | None = None) -> None:
+    if arguments is None and sys.stderr and sys.stdout and sys.stdout is sys.__stdout__:
+        reserve_stdout()
     if isinstance(sys.stdout, io.TextIOWrapper):
         # A name in another script must not end the command on a terminal that lacks it.
         sys.stdout.reconfigure(errors="backslashreplace")

@@ -5,7 +5,7 @@ from contextlib import AbstractContextManager
 from dataclasses import KW_ONLY, dataclass, field
 from importlib.util import find_spec
 from math import inf
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 from bakeoff.contract.space import Params, Space
 from bakeoff.contract.task import Feature, Kind, Task, Watch
@@ -15,6 +15,8 @@ FINITE_AND_SCALED = "impute+standardize+one_hot"
 
 SPARE_TIME = 50
 """From this `Start.order` on, a configuration is tried only when the budget has room for it."""
+
+Use = Literal["optional", "named", "always", "dense"]
 
 
 @dataclass(frozen=True)
@@ -31,13 +33,22 @@ class Plugin:
     lacks: Callable[[], str | None] | None = None
     """Says what else is missing, such as a program, or returns None."""
 
+    def __post_init__(self) -> None:
+        # One name is a natural way to write a list of one, and must not be read letter by letter.
+        for name in ("requires", "options", "takes", "trusted", "preprocessors"):
+            if isinstance(value := getattr(self, name, None), str):
+                object.__setattr__(self, name, (value,))
+
     def unavailable(self) -> str | None:
         """Why this plugin cannot run here, or None if it can."""
         missing = [name for name in self.requires if find_spec(name.partition(".")[0]) is None]
         if missing:
             command = self.install or f"pip install {' '.join(missing)}"
             return f"needs {', '.join(missing)}; install it with: {command}"
-        return self.lacks() if self.lacks else None
+        try:
+            return self.lacks() if self.lacks else None
+        except Exception as error:
+            return f"failed to say what it lacks: {type(error).__name__}: {error}"
 
 
 @dataclass(frozen=True)
@@ -89,12 +100,18 @@ class Preprocessor(Plugin):
     takes: Sequence[Kind] = ("number", "flag")
     keeps: bool = False
     """Whether the columns that it takes stay, beside its output."""
-    use: Literal["optional", "named", "always", "dense"] = "optional"
+    use: Use = "optional"
     """optional: the search tries it with any family, on a finite and scaled matrix.
     named: only where a family's chain names it. always: ahead of every chain.
     dense: ahead of the chain of every family that takes no sparse matrix."""
     trusted: Sequence[str] = ()
     """As for `Classifier`."""
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        for given, known in [(self.use, Use), *((kind, Kind) for kind in self.takes)]:
+            if given not in get_args(known):
+                raise ValueError(f"{self.name}: {given!r} is none of {', '.join(get_args(known))}")
 
 
 @dataclass(frozen=True)
@@ -159,7 +176,6 @@ class Classifier(Plugin):
     """Whether it ignores the columns, so that it cannot be a study's only result."""
 
     def __post_init__(self) -> None:
-        if isinstance(self.preprocessors, str):
-            object.__setattr__(self, "preprocessors", (self.preprocessors,))
+        super().__post_init__()
         if (self.save is None) != (self.load is None):
             raise ValueError(f"{self.name} needs both save and load, or neither")

@@ -67,6 +67,20 @@ Dimension = Float | Int | Choice
 Space = Mapping[str, Dimension]
 
 
+def flaw_in(space: Space) -> str | None:
+    """What keeps a space from being searched, if anything does."""
+    earlier: set[str] = set()
+    for name, dimension in space.items():
+        if not isinstance(dimension, Float | Int | Choice):
+            return f"{name} is {dimension!r}, and not a Float, an Int or a Choice"
+        if "." in name:
+            return f"{name} has a dot, which marks a preprocessor's parameter"
+        if unknown := ", ".join(dimension.when.keys() - earlier):
+            return f"{name} depends on {unknown}, which does not come before it"
+        earlier.add(name)
+    return None
+
+
 def active(space: Space, params: Params) -> Iterator[tuple[str, Dimension]]:
     """Yield the dimensions that `params` switches on. The caller may fill `params` as it goes."""
     for name, dimension in space.items():

@@ -7,7 +7,7 @@ from typing import Any
 
 from bakeoff.contract.records import Plugin
 from bakeoff.contract.registry import KINDS, installed
-from bakeoff.contract.space import Choice, Float, Int, Space
+from bakeoff.contract.space import Space, flaw_in
 from bakeoff.errors import InputError
 from bakeoff.testing.verdict import Check, require
 
@@ -73,10 +73,5 @@ def _imported_by(module: str) -> set[str]:
 
 
 def _well_formed(space: Space) -> None:
-    earlier: set[str] = set()
-    for name, dimension in space.items():
-        require(isinstance(dimension, Float | Int | Choice), f"{name} is {dimension!r}")
-        require("." not in name, f"{name} has a dot, which marks a preprocessor's parameter")
-        unknown = ", ".join(dimension.when.keys() - earlier)
-        require(not unknown, f"{name} depends on {unknown}, which does not come before it")
-        earlier.add(name)
+    flaw = flaw_in(space)
+    require(not flaw, str(flaw))
