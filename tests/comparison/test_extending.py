@@ -5,7 +5,8 @@ import pytest
 from sklearn.naive_bayes import GaussianNB
 
 import bakeoff
-from bakeoff import InputError, Variant
+from bakeoff import Classifier, InputError, Variant
+from bakeoff.contract.registry import Origin, installed
 from comparing import compare, events, no_pictures  # noqa: F401
 from customers import customers
 
@@ -80,3 +81,34 @@ def test_a_journal_cut_anywhere_resumes_without_repeating_a_trial(share):
     assert pd.Series(trials).value_counts().tolist() == [3, 3]
     assert len(events(resumed, "score")) == 4 and resumed.recorded_state == "finished"
     assert len(resumed.predictions("a")) == 160
+
+
+def test_an_upgrade_leaves_it_open_and_one_command_renews_every_stale_family(stored, monkeypatch):
+    monkeypatch.setattr(Origin, "code_hash", lambda origin: "upgraded")
+    assert len(bakeoff.open_study("stored").scores) == 2
+    assert len(bakeoff.resume("stored").warnings) == len(stored.warnings) + 1
+    with pytest.raises(InputError, match="`bakeoff compare --extend stored --redo zeror,cart`"):
+        stored.extend("b.csv")
+    assert len(stored.extend("b.csv", redo="zeror,cart").scores) == 4
+
+
+def test_a_mended_family_that_only_failed_is_offered_a_redo(stored):
+    failed = stored.extend(classifiers=[Classifier("mine", lambda params, task: 1 / 0)])
+    mended = Classifier("mine", lambda params, task: GaussianNB())
+    assert "--redo mine" in failed.extend(classifiers=[mended]).warnings[-1]
+    assert not failed.extend(classifiers=[mended], redo="mine").failures
+
+
+def test_a_family_that_is_uninstalled_keeps_its_scores(stored, monkeypatch):
+    monkeypatch.delitem(installed().classifiers, "cart")
+    with pytest.raises(InputError, match="cannot be redone"):
+        stored.extend(redo="cart")
+    extended = stored.extend("b.csv")
+    assert len(extended.scores) == 3
+    assert [(f["dataset"], f["status"]) for f in extended.failures] == [("b", "unavailable")]
+
+
+def test_a_stored_table_takes_no_new_option(stored):
+    assert len(stored.extend(classifiers="lda", target="y").scores) == 3
+    with pytest.raises(InputError, match="only to tables that are added"):
+        stored.extend("a.csv", drop=["noise"])

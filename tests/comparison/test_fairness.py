@@ -131,3 +131,9 @@ def test_a_failure_on_one_split_leaves_no_score():
     reasons = {failure["classifier"]: failure["reason"] for failure in comparison.failures}
     assert reasons == {"odd": "RuntimeError: odd rows", "picky": "skipped: too few rows"}
     assert comparison.scores["classifier"].tolist() == ["logistic"]
+    assert [failure["status"] for failure in comparison.failures] == ["failed", "skipped"]
+
+
+def test_it_says_when_a_table_has_fewer_splits_than_were_asked_for():
+    frame = customers(60).assign(patient=np.arange(60) // 15)
+    assert "allow only 4 of the 6 splits" in compare(frame, group="patient", folds=6).warnings[-1]

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from bakeoff.comparison.ledger import Key
+from bakeoff.comparison.ledger import SKIPPED, Key
 from bakeoff.comparison.settings import Settings
 from bakeoff.contract.task import Task
 from bakeoff.data import splits
@@ -104,7 +104,7 @@ class Cell:
         if self._search and ((jobs := self._search.ask()) or not self._search.idle):
             return jobs
         if self._fitted is not None:
-            raise CellFailed("skipped: it will not run on the inner folds that calibrate it")
+            raise CellFailed(f"{SKIPPED}it will not run on the inner folds that calibrate it")
         if self._config is not None:
             return []
         self._config = self._choose()
@@ -136,7 +136,7 @@ class Cell:
         """Ask the family whether it will run here, and return the time that a fit may take."""
         family, task = self._family, self._ground.task
         if family.classifier.skip and (reason := family.classifier.skip(task)):
-            raise CellFailed(f"skipped: {reason}")
+            raise CellFailed(f"{SKIPPED}{reason}")
         cost = Pacing(task, 1, False, None).cost(family, family.defaults())
         return self._ground.settings.fit_limit or max(SHORTEST_LIMIT, LIMIT_OVER_COST * cost)
 
@@ -162,7 +162,7 @@ class Cell:
         if not (ranking := search.ranking()):
             if not search.trials:
                 raise CellFailed(
-                    f"skipped: {search.schedule.standings[self.key.classifier].passed_over}"
+                    f"{SKIPPED}{search.schedule.standings[self.key.classifier].passed_over}"
                 )
             first = min(search.trials, key=lambda trial: trial.number)
             raise CellFailed(first.reason, first.killed)

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from bakeoff.comparison.archive import Archive
-from bakeoff.comparison.ledger import Ledger, Pair
+from bakeoff.comparison.ledger import SKIPPED, Ledger, Pair
 from bakeoff.comparison.results import DatasetFacts, Failure, Results, Scatter
 from bakeoff.data.rows import Rows
 from bakeoff.records.journal import Event
@@ -18,8 +18,8 @@ MEASURES = ("fit_seconds", "predict_seconds", "train_rows", "test_rows")
 
 def gather(ledger: Ledger) -> Results:
     pairs = [pair for pair in ledger.pairs() if pair[0] in ledger.tables]
-    reasons = {pair: reason for pair in pairs if (reason := _why_no_score(ledger, pair))}
-    scored = [pair for pair in pairs if pair not in reasons]
+    failures = {pair: failure for pair in pairs if (failure := _why_no_score(ledger, pair))}
+    scored = [pair for pair in pairs if pair not in failures]
     metric = ledger.start["metric"]
     rows = [row for pair in scored for row in _split_rows(ledger.whole(pair))]
     empty = ["dataset", "classifier", "split", metric, *MEASURES, "params"]
@@ -29,7 +29,7 @@ def gather(ledger: Ledger) -> Results:
         ledger.settings.protocol(),
         {name: _facts(table) for name, table in ledger.tables.items()},
         pd.DataFrame(rows, columns=None if rows else empty),
-        tuple(Failure(*pair, reason) for pair, reason in reasons.items()),
+        tuple(failures.values()),
         dict(_confusions(ledger, scored)),
         _scatter(ledger),
         _scaling(ledger, scored, metric) if ledger.settings.scaling and scored else None,
@@ -37,11 +37,14 @@ def gather(ledger: Ledger) -> Results:
     )
 
 
-def _why_no_score(ledger: Ledger, pair: Pair) -> str | None:
+def _why_no_score(ledger: Ledger, pair: Pair) -> Failure | None:
+    if (reason := ledger.failures.get(pair)) is not None:
+        return Failure(*pair, reason, "skipped" if reason.startswith(SKIPPED) else "failed")
     if not ledger.is_open(pair):
-        return ledger.failures.get(pair)
-    lacking = ledger.start["unavailable"].get(pair[1])
-    return f"unavailable: it {lacking}" if lacking else "unfinished"
+        return None
+    if lacking := ledger.start["unavailable"].get(pair[1]):
+        return Failure(*pair, f"unavailable: it {lacking}", "unavailable")
+    return Failure(*pair, "unfinished", "unfinished")
 
 
 def _split_rows(scores: list[Event]) -> Iterator[dict[str, Any]]:
@@ -111,6 +114,10 @@ def _notes(ledger: Ledger, scored: list[Pair]) -> Iterator[str]:
     yield from ledger.start["notes"]
     for name, table in ledger.tables.items():
         yield from (f"{name}: {note}" for note in table["notes"])
+    for name, table in ledger.tables.items():
+        settings, made = ledger.settings, len(table["samples"])
+        if made < (asked := settings.repeats * (1 if settings.holdout else settings.folds)):
+            yield f"{name}: its rows allow only {made} of the {asked} splits."
     for name, label in scored:
         if most := max(score["max_rows"] or 0 for score in ledger.whole((name, label))):
             yield f"{name}: {label} trained on a sample of {most:,} rows, to fit in memory."

@@ -21,6 +21,9 @@ from bakeoff.records.store import StudyFolder
 Pair = tuple[str, str]
 """A table's name and a family's label."""
 
+SKIPPED = "skipped: "
+"""Starts the reason of a family that declined a table, and did not fail on it."""
+
 
 class Key(NamedTuple):
     """Names a cell: one family on one outer split."""
@@ -91,7 +94,7 @@ class Ledger:
 
     def has_results(self, label: str) -> bool:
         scored = any(pair[1] == label and scores for pair, scores in self.scores.items())
-        return scored or any(key.classifier == label for key in self.trials)
+        return scored or any(key[1] == label for key in (*self.trials, *self.failures))
 
     def whole(self, pair: Pair) -> list[Event]:
         """The scores on all of each split's training rows, in order."""

@@ -79,13 +79,17 @@ def extend(
     entries, families = planning.enlist(wanted, False) if wanted else ({}, {})
     planning.check_additions(ledger, entries, redo)
     again, sources = planning.sort_sources(ledger, as_sources(data))
-    subjects = read_new(sources, settings, options.keys())
+    if not sources and (own := sorted(options.keys() & set(TABLE_OPTIONS))):
+        _refuse_changes(ledger, {name: options[name] for name in own})
+    subjects = read_new(sources, settings, options.keys() if sources else ())
     plan = {"tables": _stored(sources, subjects), "families": entries, "redo": redo}
 
     trial_run = Ledger(ledger.folder)
     trial_run.settings = settings
     trial_run.take({"event": "plan", **plan})
     work = planning.find_work(trial_run, Work({s.name: s for s in subjects}, families), again)
+    for label in work.unavailable.keys() & redo:
+        raise InputError(f"{label!r} cannot be redone: it {work.unavailable[label]}")
     splits = split_new(trial_run, work)
 
     if ledger.state == "finished" and not work.families and not (sources or redo):
@@ -107,11 +111,18 @@ def _continued(ledger: Ledger, options: dict[str, Any]) -> Settings:
     free = {*TABLE_OPTIONS, "fit_limit"}
     for name, value in options.items():
         if name not in free and getattr(stored, name, None) != value:
-            raise InputError(
-                f"A stored comparison cannot change its {name}: all its scores share one protocol."
-            )
+            raise InputError(f"A stored comparison cannot change its {name}. Start a new one.")
     given = Settings.of(**{name: options[name] for name in options.keys() & free})
     return replace(stored, **{name: getattr(given, name) for name in options.keys() & free})
+
+
+def _refuse_changes(ledger: Ledger, options: dict[str, Any]) -> None:
+    """With no new table, a table's option may only repeat what the comparison began with."""
+    for name, value in options.items():
+        if value != ledger.stored_settings[name]:
+            raise InputError(
+                f"`{name}` applies only to tables that are added. Stored ones cannot change."
+            )
 
 
 def _stored(sources: Sequence[Source], subjects: Sequence[Subject]) -> list[dict[str, Any]]:

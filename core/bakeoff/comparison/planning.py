@@ -1,6 +1,7 @@
 """Works out what a run of a comparison has to do, and refuses what would spoil its scores."""
 
 import json
+import shlex
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -11,6 +12,7 @@ from bakeoff.comparison.subjects import Subject, named, read_again
 from bakeoff.comparison.versions import code_digest
 from bakeoff.contract.registry import installed
 from bakeoff.data.source import describe
+from bakeoff.data.wording import listed
 from bakeoff.errors import InputError, did_you_mean
 from bakeoff.search.lineup import Family, Variant, line_up, resolve
 from bakeoff.study.stored_settings import IN_MEMORY, entry_from_json, entry_to_json
@@ -80,20 +82,29 @@ def check_additions(ledger: Ledger, stored: Mapping[str, Any], redo: Sequence[st
 
 def find_work(ledger: Ledger, work: Work, data: Mapping[str, Any]) -> Work:
     """Complete `work`, which holds what has just been given, from what is stored."""
-    found = Work(dict(work.subjects))
+    found, edited = Work(dict(work.subjects)), []
     for label, entry in ledger.entries.items():
         pending = any(ledger.is_open((name, label)) for name in ledger.sources)
         if label in work.families or not pending:
             family = work.families.get(label) or _if_installed(entry)
-        elif reason := _lacks(entry):
+        elif reason := _lacks(entry) or _is_gone(entry):
             found.unavailable[label] = reason
             continue
         else:
             family = _restored(label, entry)
         if family and _is_edited(ledger, label, family):
-            found.notes.append(_refuse_or_remark(ledger, label, pending))
+            edited.append(label)
         if family and pending:
             found.families[label] = family
+    if mixed := [label for label in edited if label in found.families]:
+        changed, command = _changed(ledger, mixed)
+        raise InputError(
+            f"{changed}, and scores of two versions are never mixed.\n"
+            f"Restore the code, or run the earlier work afresh with {command}."
+        )
+    if edited:
+        changed, command = _changed(ledger, edited)
+        found.notes.append(f"{changed}. The results are the earlier code's; {command} renews them.")
     for name in ledger.sources:
         pending = any(ledger.is_open((name, label)) for label in found.families)
         if name not in found.subjects and (pending or name in data):
@@ -105,15 +116,13 @@ def _is_edited(ledger: Ledger, label: str, family: Family) -> bool:
     return ledger.has_results(label) and code_digest(family) != ledger.code[label]
 
 
-def _refuse_or_remark(ledger: Ledger, label: str, pending: bool) -> str:
-    changed = f"The code of {label!r}, or of one of its preprocessors, has changed since it ran"
-    redo = f"`bakeoff compare --extend {ledger.folder.name} --redo {label}`"
-    if pending:
-        raise InputError(
-            f"{changed}, and scores of two versions are never mixed.\n"
-            f"Restore the code, or run it afresh on every table with {redo}."
-        )
-    return f"{changed}. Its scores are all of the earlier code; {redo} replaces them."
+def _changed(ledger: Ledger, labels: Sequence[str]) -> tuple[str, str]:
+    """What has happened to these families, and the one command that mends it."""
+    redo = "bakeoff", "compare", "--extend", ledger.folder.name, "--redo", ",".join(labels)
+    return (
+        f"The code of {listed(labels)}, or of a preprocessor, has changed by an edit or an upgrade",
+        f"`{shlex.join(redo)}`",
+    )
 
 
 def _reread(ledger: Ledger, name: str, data: Any) -> Subject:
@@ -159,6 +168,11 @@ def _lacks(entry: Any) -> str | None:
     name = _name(entry)
     classifier = installed().classifiers.get(name) if isinstance(name, str) else None
     return classifier.unavailable() if classifier else None
+
+
+def _is_gone(entry: Any) -> str | None:
+    known = _name(entry) in (IN_MEMORY, *installed().classifiers)
+    return None if known else "is no longer installed, or does not load"
 
 
 def _absent_to_json(entry: str | Variant) -> Any:

@@ -30,7 +30,7 @@ class Failure:
     classifier: str
     reason: str
     status: str = "failed"
-    """What stands in place of its score: failed, skipped or unavailable."""
+    """What stands in place of its score: failed, skipped, unavailable or unfinished."""
 
 
 @dataclass(frozen=True, eq=False)

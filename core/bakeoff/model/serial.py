@@ -105,11 +105,13 @@ def is_users_own(module_name: str) -> bool:
     if module_name == "__main__":
         return True
     file = getattr(sys.modules.get(module_name), "__file__", None)
-    if file is None or _within(module_name, "bakeoff"):
-        return False
+    return file is not None and not _within(module_name, "bakeoff") and not in_library(file)
+
+
+def in_library(file: str) -> bool:
     path = Path(file)
-    in_library = {"site-packages", "dist-packages"} & set(path.parts)
-    return not in_library and not path.is_relative_to(sysconfig.get_path("stdlib"))
+    packaged = {"site-packages", "dist-packages"} & set(path.parts)
+    return bool(packaged) or path.is_relative_to(sysconfig.get_path("stdlib"))
 
 
 def _within(module: str, scope: str) -> bool:
