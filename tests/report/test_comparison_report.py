@@ -121,3 +121,10 @@ def test_a_notebooks_styles_reach_nothing_outside_the_report():
     selectors = [each.strip() for rule in rules for each in rule.split("{")[0].split(",")]
     assert selectors and all(each.startswith(".bakeoff-report") for each in selectors)
     assert not Parsed(html).tags & {"html", "body"}
+
+
+def test_a_family_far_behind_does_not_squash_the_others():
+    scores = {f"family{i}": [0.9 + i / 200] for i in range(12)} | {"zeror": [0.35]}
+    plot = pictures(Statistics(results_of(scores)))["time"]["score_against_time"].drawing
+    assert plot.y.low > 0.85
+    assert "zeror (0.35)" in [shape.text for shape in plot.shapes if isinstance(shape, Text)]

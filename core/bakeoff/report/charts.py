@@ -57,15 +57,15 @@ def bars(items: Sequence[Bar], width: float, axis: Axis, pitch: float = 20) -> D
             continue
         drawing.box(zero, y - 0.36 * pitch, end - zero, 0.72 * pitch, bar.colour)
         if isfinite(bar.error):
-            whisker(drawing, (low, y), (high, y))
+            whisker(drawing, (low, y), (high, y), level=True)
         drawing.text(width - 2, y, bar.note, "end", size=size, colour=MUTED)
     return drawing
 
 
-def whisker(drawing: Drawing, start: Sequence[float], end: Sequence[float]) -> None:
+def whisker(drawing: Drawing, start: Sequence[float], end: Sequence[float], level: bool) -> None:
     """An error bar, level or upright, with a cap on each end."""
     a, b = np.array(start), np.array(end)
-    cap = np.array([0, 2.5] if a[1] == b[1] and a[0] != b[0] else [2.5, 0])
+    cap = np.array([0, 2.5] if level else [2.5, 0])
     drawing.line([a - cap, a + cap, a, b, b - cap, b + cap], INK)
 
 

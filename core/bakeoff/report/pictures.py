@@ -69,7 +69,8 @@ def _time(found: Statistics) -> Named:
     if found.ranks:
         caption = (
             "Means over the ranked tables, geometric for time. "
-            "The dashed line joins the families that no faster one beats."
+            "The dashed line joins the families that no faster one beats. "
+            "A ring is off the scale, and its score follows its name."
         )
         drawing = ranking_charts.score_against_time(found)
         yield "score_against_time", Picture("Score against fit time", caption, drawing)

@@ -15,6 +15,7 @@ from bakeoff.report.drawing import (
     INK,
     MUTED,
     PAGE_WIDTH,
+    WHITE,
     Drawing,
     colour_of,
     pages,
@@ -23,6 +24,7 @@ from bakeoff.report.drawing import (
 )
 
 BARS_IN_A_ROW = 54
+CROWD = 8
 PALE = "#7db7dd"
 
 
@@ -108,21 +110,35 @@ def score_against_time(found: Statistics) -> Drawing:
     block = found.block
     times = found.grid("fit_seconds").loc[block.index, block.columns].to_numpy(float)
     time, score = np.exp(np.log(np.fmax(times, 1e-5)).mean(axis=0)), block.to_numpy().mean(axis=0)
-    names = list(block.columns)
-    axes = Axis.logarithmic("seconds to fit", time), Axis.over(found.results.metric, score)
-    plot = Plot(PAGE_WIDTH, max(300, 14 * len(names) + 60), *axes, charts.room_for(names, 150) + 32)
+    names, sign = list(block.columns), found.sign(found.results.metric)
+    scale = Axis.over(found.results.metric, score[~_far_behind(sign * score)], most=8)
+    beyond = (score < scale.low - 1e-9) | (score > scale.high + 1e-9)
+    labels = [
+        f"{name} ({value:.3g})" if off else name
+        for name, value, off in zip(names, score, beyond, strict=True)
+    ]
+    height, spare = max(300, 16 * len(names) + 60), charts.room_for(labels, 190) + 32
+    plot = Plot(PAGE_WIDTH, height, Axis.logarithmic("seconds to fit", time), scale, spare)
     points = plot.at(time, score)
     front, best = [], -np.inf
     for index in np.argsort(time):
-        if (merit := found.sign(found.results.metric) * score[index]) > best:
+        if (merit := sign * score[index]) > best:
             front.append(points[index])
             best = merit
     plot.line(front, BLUE, 1, dashed=True)
     colours = [colour_of(found.classifiers.index(name)) for name in names]
-    charts.name_on_the_right(plot, list(zip(names, points, colours, strict=True)))
-    for point, colour in zip(points, colours, strict=True):
+    charts.name_on_the_right(plot, list(zip(labels, points, colours, strict=True)))
+    for point, colour, off in zip(points, colours, beyond, strict=True):
         plot.dots([point], colour, 4.5)
+        if off:
+            plot.dots([point], WHITE, 2.8)
     return plot
+
+
+def _far_behind(merits: np.ndarray) -> np.ndarray:
+    """Tukey's far outliers on the worse side, such as ZeroR, which would squash all the rest."""
+    low, high = np.quantile(merits, [0.25, 0.75])
+    return (merits < low - 3 * (high - low)) & (len(merits) >= CROWD) & (high > low)
 
 
 def _note(found: Statistics, table: str, family: str, value: float) -> str:
@@ -161,7 +177,7 @@ def _grouped(
                 continue
             plot.box(x - wide / 2, zero, wide - 1, end - zero, bar.colour)
             if isfinite(bar.error):
-                charts.whisker(plot, (x - 0.5, low), (x - 0.5, high))
+                charts.whisker(plot, (x - 0.5, low), (x - 0.5, high), level=False)
     return plot
 
 
