@@ -113,3 +113,20 @@ def test_the_survey_runs_offline():
     survey = bakeoff.run("survey", classifiers="zeror,lda", jobs=0, record=False)
     assert survey.ranks == {"lda": 1, "zeror": 2}
     assert survey.results.datasets["iris"].class_counts["setosa"] == 50
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ('preprocessors = ["impute", "one_hot"]', 'write preprocessors = "impute.one_hot"'),
+        ('[[classifiers]]\nname = "cart"', "The keys are classifier, label"),
+        (
+            '[[classifiers]]\nclassifier = "svm"\n'
+            'space.C = { low = 1, high = 2, when.kernal = "rbf" }',
+            "Did you mean 'kernel'",
+        ),
+    ],
+)
+def test_a_setting_that_would_not_do_what_it_seems_to_is_refused(text, message):
+    with pytest.raises(InputError, match=message):
+        run(f'data = ["t.csv"]\ntarget = "y"\n{text}')

@@ -6,6 +6,7 @@ from bakeoff.contract.registry import installed
 from bakeoff.contract.space import Choice, Dimension, Float, Int, with_defaults
 from bakeoff.contract.task import Feature, Task
 from bakeoff.errors import InputError, did_you_mean
+from bakeoff.search.config import steps_of
 from bakeoff.search.lineup import Family, Variant, resolve
 from bakeoff.studyfile.schema import Entry, Range, Study
 from bakeoff.studyfile.writing import NONE
@@ -14,7 +15,12 @@ PROBE = Task(rows=100, classes=2, columns=(Feature("x"),))
 
 
 def classifiers_of(study: Study) -> list[str | Variant] | None:
-    entries = study.classifiers
+    entries, chains = study.classifiers, study.preprocessors
+    if len(chains) > 1 and all(len(steps_of(chain)) == 1 for chain in chains):
+        raise InputError(
+            f'To apply these preprocessors in turn, write preprocessors = "{"+".join(chains)}".\n'
+            "To let the search choose one of them, put the list in a [[classifiers]] section."
+        )
     if entries is None and study.preprocessors:
         usable = (c.name for c in installed().classifiers.values() if not c.unavailable())
         entries = [Entry(classifier=name) for name in usable]
@@ -68,6 +74,10 @@ def _check_names(family: Family) -> None:
         if not _takes(family, name):
             hint = did_you_mean(name, known)
             raise InputError(f"{family.label} has no parameter {name!r}.{hint}")
+    for name, dimension in variant.space.items():
+        for other in dimension.when.keys() - {*known, *variant.params, *variant.space}:
+            hint = did_you_mean(other, known)
+            raise InputError(f"{family.label}, {name}: `when` names no parameter: {other!r}.{hint}")
 
 
 def _takes(family: Family, name: str) -> bool:

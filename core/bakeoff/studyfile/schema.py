@@ -39,15 +39,14 @@ class Section(BaseModel):
 
     @classmethod
     def _advice(cls, key: str) -> str:
+        known = f" The keys are {', '.join(cls.model_fields)}."
         if issubclass(cls, Study):
             for kind, model in KINDS.items():
                 if key in model.model_fields:
                     return f' It needs kind = "{kind}".'
         elif key in Compare.model_fields or key in Tune.model_fields:
-            return " If it is the study's, move it above the first [section]."
-        return (
-            did_you_mean(key, cls.model_fields) or f" The keys are {', '.join(cls.model_fields)}."
-        )
+            return f"{known} If it is the study's, move it above the first [section]."
+        return did_you_mean(key, cls.model_fields) or known
 
     def given(self, *but: str) -> dict[str, Any]:
         return {name: getattr(self, name) for name in self.model_fields_set - set(but)}
