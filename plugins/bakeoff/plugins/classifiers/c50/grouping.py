@@ -4,6 +4,7 @@ from math import inf, isnan, lgamma, log, log2
 
 import numpy as np
 from numba import njit
+from numba.extending import register_jitable
 
 from bakeoff.plugins.classifiers.quinlan.cases import Cases
 from bakeoff.plugins.classifiers.quinlan.gain import BRANCHES, GAIN, SLACK, SPLIT_INFO, xlogx
@@ -56,7 +57,7 @@ def score_groupings(
     return groupings
 
 
-@njit(cache=True)
+@register_jitable
 def _merge_levels(
     table: np.ndarray, total: float, min_cases: float, links: np.ndarray, score: np.ndarray
 ) -> None:
@@ -106,7 +107,7 @@ def _merge_levels(
         count -= 1
 
 
-@njit(cache=True)
+@register_jitable
 def _merge_closest(
     table: np.ndarray,
     sizes: np.ndarray,
@@ -143,7 +144,7 @@ def _merge_closest(
     return kept
 
 
-@njit(cache=True)
+@register_jitable
 def _binned(table: np.ndarray, sizes: np.ndarray, group: np.ndarray) -> np.ndarray:
     """Group the levels by their largest class and its share. Return the groups' class weights."""
     classes = table.shape[1]
@@ -165,7 +166,7 @@ def _binned(table: np.ndarray, sizes: np.ndarray, group: np.ndarray) -> np.ndarr
     return groups[:count]
 
 
-@njit(cache=True)
+@register_jitable
 def _pooled(table: np.ndarray, one: int, other: int, times: float) -> tuple[float, float]:
     """The weight and the bits of one group, with another added so many times."""
     size, bits = 0.0, 0.0
@@ -175,7 +176,7 @@ def _pooled(table: np.ndarray, one: int, other: int, times: float) -> tuple[floa
     return size, bits + xlogx(size)
 
 
-@njit(cache=True)
+@register_jitable
 def _grouping_bits(levels: int, groups: int) -> float:
     if groups == levels:
         return 0.0

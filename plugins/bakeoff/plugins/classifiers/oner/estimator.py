@@ -6,6 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 from numba import njit
+from numba.extending import register_jitable
 from sklearn.utils import Tags
 from sklearn.utils._param_validation import Interval
 
@@ -141,7 +142,7 @@ def _intervals(
     return thresholds[:cuts], intervals
 
 
-@njit(cache=True)
+@register_jitable
 def _add(counts: np.ndarray, label: int, weight: float, leader: int) -> int:
     """Count a row, and return the class that now leads; the first, in a tie."""
     counts[label] += weight

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 from numba import njit
+from numba.extending import register_jitable
 
 from bakeoff.plugins.classifiers.quinlan.tree import LIGHTEST
 
@@ -124,7 +125,7 @@ def divide(
     return new_rows, new_weights, offsets, counts, links, branch, position
 
 
-@njit(cache=True)
+@register_jitable
 def _levels_to_branches(
     branch: np.ndarray, links: np.ndarray, levels: int
 ) -> tuple[np.ndarray, int]:
@@ -151,7 +152,7 @@ def _levels_to_branches(
     return complete[:linked], branches
 
 
-@njit(cache=True)
+@register_jitable
 def _share_blanks(branch: np.ndarray, weights: np.ndarray, branches: int) -> np.ndarray:
     """Each branch's share of the cases that have a value.
 

@@ -4,6 +4,7 @@ from math import inf, isnan, log2
 
 import numpy as np
 from numba import njit
+from numba.extending import register_jitable
 
 from bakeoff.plugins.classifiers.quinlan.cases import Cases
 
@@ -20,7 +21,7 @@ SLACK = 1e-6
 _WHOLE = np.arange(4096.0) * np.log2(np.arange(4096.0).clip(min=1))
 
 
-@njit(cache=True)
+@register_jitable
 def xlogx(weight: float) -> float:
     """A set of cases holds xlogx(its weight) less the sum of xlogx(each class's weight) bits."""
     if weight <= 0:
@@ -30,7 +31,7 @@ def xlogx(weight: float) -> float:
     return weight * log2(weight)
 
 
-@njit(cache=True)
+@register_jitable
 def case_labels(rows: np.ndarray, row_labels: np.ndarray) -> np.ndarray:
     labels = np.empty(len(rows), np.int64)
     for case in range(len(rows)):
@@ -99,7 +100,7 @@ def score_columns(
     return scores
 
 
-@njit(cache=True)
+@register_jitable
 def _branch_per_level(
     values: np.ndarray,
     cases: np.ndarray,
@@ -130,7 +131,7 @@ def _branch_per_level(
     return after + spread, spread, 0.0, branches if large >= 2 else 0
 
 
-@njit(cache=True)
+@register_jitable
 def _best_cut(
     values: np.ndarray,
     cases: np.ndarray,

@@ -7,6 +7,7 @@ from statistics import NormalDist
 
 import numpy as np
 from numba import njit
+from numba.extending import register_jitable
 
 from bakeoff.plugins.classifiers.quinlan.cases import Division, Table, divide
 from bakeoff.plugins.classifiers.quinlan.gain import SLACK
@@ -97,7 +98,7 @@ def _refill(
     return range(first, first + len(parts.counts)), cases_of
 
 
-@njit(cache=True)
+@register_jitable
 def _upper_errors(size: float, errors: float, confidence: float, z: float) -> float:
     """The upper confidence limit of the errors of a leaf that got `errors` of `size` wrong."""
     if size < SLACK:
