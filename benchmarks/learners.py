@@ -1,15 +1,17 @@
 """Fit times of the learners that are written here.
 
-    python benchmarks/learners.py DATA_DIR [--families c45,mars]
+    python benchmarks/learners.py DATA_DIR [--families c45,mars] [--params JSON] [--blanks 0.3]
 
 DATA_DIR holds adult.csv.gz and spambase.csv.gz, with the target last. Every family runs with its
-defaults on one thread. A time is the least CPU time of a few fits, after one that compiles.
+defaults, or with --params, on one thread. --blanks empties that share of adult's cells.
+A time is the least CPU time of a few fits, after one that compiles.
 The exit code is 1 unless c45 takes at most twice as long as scikit-learn's tree on adult, mars less
 than three times as long as a random forest of 100 trees on spambase, and every family at most 15
 times as long on all of adult as on a tenth of it.
 """
 
 import argparse
+import json
 import sys
 import time
 from dataclasses import dataclass, replace
@@ -61,10 +63,10 @@ def read(path: Path) -> Matrix:
     return Matrix(np.ascontiguousarray(frame, dtype=float), y, tuple(columns))
 
 
-def build(name: str, data: Matrix) -> Any:
+def build(name: str, params: dict[str, Any], data: Matrix) -> Any:
     family = installed().find("classifier", name)
     return family.build(
-        with_defaults(family.space), Task(len(data.y), data.y.max() + 1, data.columns)
+        with_defaults(family.space, params), Task(len(data.y), data.y.max() + 1, data.columns)
     )
 
 
@@ -84,16 +86,18 @@ def report(name: str, what: str, own: float, other: float, limit: float) -> bool
     return passed
 
 
-def measure(name: str, folder: Path, adult: Matrix) -> bool:
-    seconds(build(name, adult.tenth(0)), adult.tenth(0), fits=1)
+def measure(name: str, params: dict[str, Any], folder: Path, adult: Matrix) -> bool:
+    seconds(build(name, params, adult.tenth(0)), adult.tenth(0), fits=1)
     # A model's size varies from sample to sample, so no single tenth is typical.
-    tenths = [seconds(build(name, part), part, fits=2) for part in map(adult.tenth, range(3))]
-    whole = seconds(build(name, adult), adult)
+    tenths = [
+        seconds(build(name, params, part), part, fits=2) for part in map(adult.tenth, range(3))
+    ]
+    whole = seconds(build(name, params, adult), adult)
     passed = report(name, "adult / a tenth of it", whole, float(np.mean(tenths)), MOST_GROWTH)
     if name in RIVALS:
         table, rival, limit = RIVALS[name]
         data = read(folder / f"{table}.csv.gz")
-        times = seconds(build(name, data), data), seconds(rival, data)
+        times = seconds(build(name, params, data), data), seconds(rival, data)
         passed &= report(name, f"{table} / {type(rival).__name__}", *times, limit)
     return passed
 
@@ -102,11 +106,15 @@ def main() -> int:
     parser = argparse.ArgumentParser(description="Time the learners that are written here.")
     parser.add_argument("data_dir", type=Path)
     parser.add_argument("--families", default=FAMILIES)
+    parser.add_argument("--params", type=json.loads, default={})
+    parser.add_argument("--blanks", type=float, default=0.0)
     arguments = parser.parse_args()
     adult = read(arguments.data_dir / "adult.csv.gz")
+    adult.X[np.random.default_rng(0).random(adult.X.shape) < arguments.blanks] = np.nan
     with threadpool_limits(1):
         passed = [
-            measure(name, arguments.data_dir, adult) for name in arguments.families.split(",")
+            measure(name, arguments.params, arguments.data_dir, adult)
+            for name in arguments.families.split(",")
         ]
     return 0 if all(passed) else 1
 
