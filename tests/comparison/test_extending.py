@@ -109,6 +109,6 @@ def test_a_family_that_is_uninstalled_keeps_its_scores(stored, monkeypatch):
 
 
 def test_a_stored_table_takes_no_new_option(stored):
-    assert len(stored.extend(classifiers="lda", target="y").scores) == 3
+    assert len(stored.extend(classifiers="lda", target=["y"]).scores) == 3
     with pytest.raises(InputError, match="only to tables that are added"):
         stored.extend("a.csv", drop=["noise"])

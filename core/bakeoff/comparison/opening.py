@@ -119,7 +119,7 @@ def _continued(ledger: Ledger, options: dict[str, Any]) -> Settings:
 def _refuse_changes(ledger: Ledger, options: dict[str, Any]) -> None:
     """With no new table, a table's option may only repeat what the comparison began with."""
     for name, value in options.items():
-        if value != ledger.stored_settings[name]:
+        if as_entries(value) != as_entries(ledger.stored_settings[name]):
             raise InputError(
                 f"`{name}` applies only to tables that are added. Stored ones cannot change."
             )
