@@ -4,6 +4,8 @@ import numpy as np
 import pandas as pd
 
 from bakeoff.comparison.results import DatasetFacts, Results
+from bakeoff.comparison.statistics import Statistics
+from bakeoff.comparison.tables import tables as all_tables
 
 HOSTILE = [
     "<script>alert(1)</script>",
@@ -42,3 +44,7 @@ def results_of(
     datasets = dict.fromkeys(tables, facts)
     more = {"confusions": confusions} | more
     return Results(metric, metric != "log_loss", "Ten folds.", datasets, pd.DataFrame(rows), **more)
+
+
+def tables_of(scores, **more):
+    return all_tables(Statistics(results_of(scores, **more)))

@@ -6,13 +6,7 @@ import pytest
 from markdown_it import MarkdownIt
 
 from bakeoff.comparison.export import escape_latex, latex, markdown, write_tables
-from bakeoff.comparison.statistics import Statistics
-from bakeoff.comparison.tables import tables
-from comparisons import HOSTILE, results_of
-
-
-def tables_of(scores, **more):
-    return tables(Statistics(results_of(scores, **more)))
+from comparisons import HOSTILE, tables_of
 
 
 def test_markdown_renders_users_text_as_it_was_typed():

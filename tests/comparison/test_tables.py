@@ -3,11 +3,7 @@ from dataclasses import replace
 from bakeoff.comparison.results import Failure
 from bakeoff.comparison.statistics import Statistics
 from bakeoff.comparison.tables import tables
-from comparisons import results_of
-
-
-def tables_of(scores, **more):
-    return tables(Statistics(results_of(scores, **more)))
+from comparisons import results_of, tables_of
 
 
 def test_a_metric_shows_its_spread_with_the_best_in_bold():

@@ -18,7 +18,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from bakeoff.cli.main import main
+import customers
+import running
 from bakeoff.records import local, store
 from bakeoff.records.journal import Journal
 
@@ -39,13 +40,6 @@ def free_port():
         return listener.getsockname()[1]
 
 
-def wait_until(condition, seconds=90):
-    end = time.monotonic() + seconds
-    while not condition():
-        assert time.monotonic() < end, "It did not happen in time."
-        time.sleep(0.05)
-
-
 @contextmanager
 def serving(command, port, **options):
     """Runs a server until the block ends, and then ends all that it started."""
@@ -57,7 +51,7 @@ def serving(command, port, **options):
             return probe.connect_ex((HOST, port)) == 0
 
     try:
-        wait_until(listens)
+        running.until(listens)
         yield process
     finally:
         process.send_signal(signal.SIGINT)
@@ -70,7 +64,7 @@ def serving(command, port, **options):
 
 @pytest.fixture
 def until():
-    return wait_until
+    return running.until
 
 
 @pytest.fixture
@@ -105,9 +99,7 @@ def command(capsys):
 
     def run(*arguments):
         capsys.readouterr()
-        with pytest.raises(SystemExit) as ended:
-            main(list(map(str, arguments)))
-        return ended.value.code, *capsys.readouterr()
+        return customers.command(capsys, *arguments)
 
     return run
 
@@ -146,7 +138,7 @@ def postgres():
                 return True
 
         with serving(command, port, **options):
-            wait_until(accepts)
+            running.until(accepts)
             yield uri
 
 
