@@ -256,3 +256,12 @@ def test_among_dates_a_spreadsheet_serial_or_unix_time_is_a_date():
     expected = seconds("2024-01-01 12:00", "2023-11-14 22:13:20")
     assert typed([45292.5, 1_700_000_000], types={"x": "date"})[1].tolist() == expected
     assert typed([45292.5, 1_700_000_000])[0].kind == "number"
+
+
+def test_numbers_that_could_be_a_spreadsheets_dates_get_a_note():
+    frame = pd.DataFrame({"joined": 45_000 + np.arange(40) // 2 * 7, "y": [0, 1] * 20})
+    frame["salary"] = frame["joined"] + 1000 * (np.arange(40) % 17)
+    (note,) = (line for line in prepare(frame, DataOptions("y")).notes if "spreadsheet" in line)
+    assert "--type joined=date" in note
+    dated = prepare(frame, DataOptions("y", types={"joined": "date"}))
+    assert dated.blocks["date"].values[0, 0] == pd.Timestamp("2023-03-15").timestamp()

@@ -183,7 +183,7 @@ def test_an_unreachable_scheduler_is_a_clear_error():
     assert not Path("mlruns/studies").exists()
 
 
-def test_without_dask_the_error_names_the_extra(monkeypatch):
+def test_without_dask_the_error_says_how_to_install_it(monkeypatch):
     monkeypatch.setattr(local, "find_spec", lambda name: None)
-    with pytest.raises(InputError, match=r"bakeoff\[dask\]"):
+    with pytest.raises(InputError, match="pip install distributed"):
         local.open_executor(None, "tcp://127.0.0.1:1", None)

@@ -1,5 +1,6 @@
 """Types and audits a table's columns, and gathers the used ones into blocks."""
 
+import shlex
 from collections.abc import Collection, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -28,6 +29,8 @@ from bakeoff.data.schema import stack
 from bakeoff.errors import InputError
 
 LONG_TABLE = 100_000
+SERIAL_DAYS = 32_874, 51_136
+"""1990 to 2039, as spreadsheets count days."""
 
 
 @dataclass(frozen=True)
@@ -83,6 +86,7 @@ def choose_columns(table: TypedTable, roles: Roles, y: np.ndarray | None, wanted
         *table.settled.assumptions(numbers, dates),
         *wording.at_most([note for _, _, notes in learned for note in notes]),
         *wording.at_most([note for name in guessed for note in _unit_notes(table.typed[name])]),
+        *wording.at_most([note for name in guessed for note in _serial_notes(table.typed[name])]),
         *found.notes,
     ]
     return Columns(tuple(columns.values()), blocks, found.group, notes, None)
@@ -118,6 +122,20 @@ def _learn(column: Column, typed: Typed) -> tuple[Column, np.ndarray, list[str]]
     remarks = typed.reading.remarks.items()
     notes = [wording.remark(column.name, column.kind, what, *found) for what, found in remarks]
     return replace(column, usual=_usual(typed.values, column.missing)), typed.values, notes
+
+
+def _serial_notes(typed: Typed) -> list[str]:
+    """A spreadsheet's dates become bare numbers when their cells lose their format."""
+    first, last = SERIAL_DAYS
+    if typed.column.kind != "number" or (typed.values[:32] < first).any():
+        return []
+    known, name = typed.values[~np.isnan(typed.values)], typed.column.name
+    if len(np.unique(known[:1000])) < 10 or known.min() < first or known.max() > last:
+        return []
+    return [
+        f"{name!r} is read as numbers, but they could be a spreadsheet's dates. "
+        f"If so, use --type {shlex.quote(f'{name}=date')}."
+    ]
 
 
 def _unit_notes(typed: Typed) -> list[str]:
