@@ -1,6 +1,8 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
+# Where Python may not write bytecode, every worker would compile the source anew.
+COMPILE := $(BIN)/python -m compileall -q core plugins pipelines
 
 .PHONY: install demo test lint
 
@@ -23,8 +25,10 @@ $(BIN)/pip:
 
 $(VENV)/installed: pyproject.toml | $(BIN)/pip
 	$(BIN)/pip install --quiet --editable .
+	$(COMPILE)
 	touch $@
 
 $(VENV)/installed-dev: pyproject.toml | $(BIN)/pip
 	$(BIN)/pip install --quiet --editable ".[dev]"
+	$(COMPILE)
 	touch $@ $(VENV)/installed
