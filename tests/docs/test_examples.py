@@ -18,7 +18,9 @@ def blocks(page):
     return re.findall(r"^```(python|sh)\n(.*?)^```", page.read_text(), re.DOTALL | re.MULTILINE)
 
 
-@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page)], ids=lambda page: page.name)
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if blocks(page)], ids=lambda page: page.name
+)
 def test_the_examples_run(page, monkeypatch):
     churn().to_csv("churn.csv", index=False)
     churn(20, seed=1).drop(columns="Churn").to_csv("new.csv", index=False)

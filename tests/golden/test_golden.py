@@ -1,7 +1,7 @@
 """What format 1 stored must open in every later release. Never regenerate these files.
 
 `model-1` has a member of every family that needs no extra, and `model-1-text` the preprocessors for
-text. `study-1.zip` is a project folder with one finished study. All are of made-up rows.
+text. `study-1.zip` is a project folder with a finished `tune` and `compare`. All rows are made up.
 """
 
 import json
@@ -40,3 +40,10 @@ def test_the_study_resumes_with_its_trials_and_candidates():
     client = MlflowClient(f"sqlite:///{Path('mlruns/mlflow.db').absolute()}")
     runs = client.search_runs([each.experiment_id for each in client.search_experiments()])
     assert [run.info.status for run in runs] == ["FINISHED"] * 7
+
+
+def test_the_comparison_opens_with_its_scores_and_predictions():
+    shutil.unpack_archive(HERE / "study-1.zip")
+    comparison = bakeoff.open_study("golden-comparison")
+    assert comparison.ranks == {"logistic": 1, "zeror": 2}
+    assert len(comparison.predictions("churn")) == 240

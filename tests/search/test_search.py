@@ -4,7 +4,7 @@ import pytest
 from sklearn.dummy import DummyClassifier
 from sklearn.linear_model import LogisticRegression
 
-from bakeoff import Choice, Classifier, Float, Int, Start, Variant
+from bakeoff import Choice, Classifier, Float, InputError, Int, Start, Variant
 from bakeoff.data.dataset import prepare
 from bakeoff.data.options import DataOptions
 from bakeoff.scoring.objective import Objective
@@ -95,6 +95,11 @@ def test_a_variant_keeps_its_fixed_parameters_and_its_own_range():
     assert {trial.family for trial in trials} == {"near"}
     assert {trial.params["weights"] for trial in trials} == {"uniform"}
     assert {trial.params["n_neighbors"] for trial in trials} <= {2, 3, 4}
+
+
+def test_a_range_that_is_a_bare_list_is_refused():
+    with pytest.raises(InputError, match="n_neighbors must be a Float, an Int or a Choice"):
+        line_up([Variant("knn", space={"n_neighbors": [1, 3]})])
 
 
 def test_time_goes_to_the_family_that_the_blend_uses():

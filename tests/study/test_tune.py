@@ -84,8 +84,9 @@ def test_a_seed_gives_the_same_result_on_any_number_of_workers():
     assert outcome(1) == outcome(3)
 
 
-def test_a_budget_that_start_up_exceeds_still_gives_a_real_model():
-    study = quick(classifiers=None, trials=None, budget=0.01, jobs=1)
+@pytest.mark.parametrize("classifiers", [None, ["zeror", "lda"]])
+def test_a_budget_that_start_up_exceeds_still_gives_a_real_model(classifiers):
+    study = quick(classifiers=classifiers, trials=None, budget=0.01, jobs=1)
     assert study.estimate.beats_baseline and "zeror" not in repr(study.model)
     assert any("used up the budget" in line for line in study.warnings)
 

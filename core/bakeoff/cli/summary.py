@@ -51,8 +51,10 @@ def _print(summary: dict[str, Any]) -> None:
     )
     for failure in summary["failures"]:
         say(f"Failed: {failure['classifier']}: {failure['reason']}")
-    for why in dict.fromkeys(summary["not_tried"].values()):
-        names = [name for name, reason in summary["not_tried"].items() if reason == why]
+    failed = {failure["classifier"] for failure in summary["failures"]}
+    not_tried = {name: why for name, why in summary["not_tried"].items() if name not in failed}
+    for why in dict.fromkeys(not_tried.values()):
+        names = [name for name, reason in not_tried.items() if reason == why]
         say(f"Not tried ({why}): {', '.join(names)}")
     say(f"\nExpect on new rows: {describe_estimate(summary['estimate'])}")
     print_scores(summary["scores"], summary["positive"], summary["threshold"])

@@ -85,7 +85,9 @@ def locate(path: str | PathLike[str]) -> Path:
     if folder is None:
         raise InputError(f"There is no model file or study called {str(path)!r}.")
     if not folder.model.exists():
-        raise InputError(f"The study {folder.name!r} has no model. `bakeoff studies` says why.")
+        raise InputError(
+            f"The study {folder.name!r} has no model: it is a comparison, or it has not finished."
+        )
     return folder.model
 
 

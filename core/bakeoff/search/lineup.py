@@ -129,6 +129,9 @@ def resolve(entry: Any) -> Family:
     """The family that one entry of `classifiers` names."""
     variant = entry if isinstance(entry, Variant) else Variant(entry)
     given, guest = variant.classifier, None
+    for name, dimension in variant.space.items():
+        if not isinstance(dimension, Dimension):
+            raise InputError(f"The range of {name} must be a Float, an Int or a Choice.")
     if isinstance(given, str):
         classifier = installed().find("classifier", given)
     else:

@@ -125,8 +125,9 @@ def _of(standing: Standing, task: Task, tuned: bool) -> list[Entry]:
     standing.passed_over = "the budget or the trials ran out"
     standing.spare = not family.named and all(order >= SPARE_TIME for order, _ in starts)
     if family.named:
-        # Every family that was asked for gets one trial before any gets a second.
-        starts[0] = starts[0][0] - 1000, starts[0][1]
+        # Every family that was asked for gets one trial before any gets a second, and those that
+        # are slow to start go last.
+        starts[0] = starts[0][0] + 10 * min(classifier.startup, 50) - 1000, starts[0][1]
     return [Entry(order, standing, config) for order, config in starts]
 
 

@@ -111,11 +111,12 @@ class Tuning:
             while not signals:
                 left = self._end - self._finish.reserve() - time.perf_counter()
                 # With no model yet, the study waits for one, unless a fit has hung.
-                if left <= 0 and (self._has_model() or any(t.killed for t in search.trials)):
+                has_model = self._has_model(or_baseline=False)
+                if left <= 0 and (has_model or any(trial.killed for trial in search.trials)):
                     break
                 executor.deadline = time.perf_counter() + left if 0 < left < math.inf else None
                 if left > 0 or search.idle:
-                    self._feed(left if self._has_model() else max(left, 1.0))
+                    self._feed(left if has_model else max(left, 1.0))
                 if search.idle and not self._latest.pending:
                     break
                 for result in executor.results(timeout=min(0.1, left) if left > 0 else 0.1):
@@ -153,13 +154,14 @@ class Tuning:
         self._journal.append("trial", **ended.trial.to_json())
         self._stash.release(search.held())
 
-    def _has_model(self) -> bool:
+    def _has_model(self, or_baseline: bool) -> bool:
+        """A baseline can count only if the user named it."""
         standings = self._search.schedule.standings
         families = (standings[each.trial.family].family for each in self._search.held().values())
-        return any(family.named or not family.classifier.baseline for family in families)
+        return any(not f.classifier.baseline or (or_baseline and f.named) for f in families)
 
     def _conclude(self, interrupted: bool) -> None:
-        if not self._has_model():
+        if not self._has_model(or_baseline=True):
             raise BakeoffError(self._finish.why_no_model(interrupted))
         self._stash.release(self._search.held())
         summary = self._finish.run(self._notes + self._latest.notes(), interrupted)
