@@ -56,7 +56,8 @@ class Blend:
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> "Blend":
-        return cls(**{k: np.array(v) if isinstance(v, list) else v for k, v in stored.items()})
+        arrays: dict[str, Any] = {k: np.array(v) for k, v in stored.items() if isinstance(v, list)}
+        return cls(**stored | arrays)
 
 
 def fit_blend(
