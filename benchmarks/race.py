@@ -6,6 +6,7 @@ Every result is appended as it comes, and a race that is started again skips wha
 
 import argparse
 import csv
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -66,6 +67,8 @@ def run(table: Path, contender: str, budget: int, options: argparse.Namespace) -
             subprocess.run(command, cwd=folder, stdout=log, stderr=log, check=True)
             elapsed.append(round(time.perf_counter() - start, 2))
         losses = row_losses(pd.read_csv(folder / "out.csv"), labels)
+        if options.keep:
+            shutil.copytree(folder, f"{stem}.files", dirs_exist_ok=True)
     np.save(f"{stem}.npy", losses)
     return [name, rows, contender, budget, round(losses.mean(), 6), elapsed[0], elapsed[-1]]
 
@@ -81,6 +84,7 @@ def parse() -> argparse.Namespace:
     parser.add_argument("--tables", help="names with commas between; default: all")
     parser.add_argument("--results", type=Path, default=Path("race-results"))
     parser.add_argument("--peers-python", default=".peers/bin/python")
+    parser.add_argument("--keep", action="store_true", help="keep the models, for serving.py")
     options = parser.parse_args()
     options.peers_python = str(Path(options.peers_python).absolute())
     return options
