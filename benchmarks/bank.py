@@ -29,7 +29,8 @@ from bakeoff.workers.job import Table
 from bakeoff.workers.preparing import Cache
 
 SLOWEST = 10.0
-"""A configuration is passed over where its fits should take more seconds than this."""
+"""A configuration is passed over where its fits should take more seconds than this, and an
+iterative fit is ended there."""
 
 
 def configurations(file: Path) -> dict[str, tuple[Family, Config]]:
@@ -46,6 +47,7 @@ def run(family: Family, config: Config, layout: Layout, test: Table, cache: Cach
     plan = Pacing(layout.task, 1, False, None).plan(family, config, None, 1, must=True)
     if plan.cost * len(layout.folds) > SLOWEST:
         return None
+    plan = replace(plan, seconds=SLOWEST / len(layout.folds))
     started = time.process_time()
     jobs = [
         plan.job((), layout.table.id, f, 0, stop_on_test=True, tempered=True) for f in layout.folds

@@ -56,9 +56,14 @@ def row_losses(predictions: pd.DataFrame, labels: pd.Series) -> np.ndarray:
     return -np.log(np.clip(chosen, 1e-15, 1))
 
 
+def stem_of(table: str, contender: str, budget: int) -> str:
+    """What a run's log, row losses and kept files are called."""
+    return f"{table}.{contender.replace(':', '-')}.{budget}"
+
+
 def run(table: Path, contender: str, budget: int, options: argparse.Namespace) -> list[object]:
     name = table.name.partition(".")[0]
-    stem = options.results / f"{name}.{contender.replace(':', '-')}.{budget}"
+    stem = options.results / stem_of(name, contender, budget)
     with tempfile.TemporaryDirectory() as scratch, open(f"{stem}.log", "w") as log:
         folder = Path(scratch)
         rows, labels = split(table, folder)

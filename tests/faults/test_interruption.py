@@ -34,7 +34,7 @@ def test_kill_9_leaves_no_process_not_even_a_frozen_plugins_own():
         family = descendants(study)
         study.kill()
 
-    assert len(family) == 3, "a worker, its child and the recorder"
+    assert len(family) == 4, "the nursery, a worker, its child and the recorder"
     until(lambda: not alive(family), 10)
 
 

@@ -2,18 +2,14 @@
 
 import shlex
 from collections.abc import Collection, Mapping
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import partial
-from typing import Any
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 
 from bakeoff.contract.records import RawTable
-from bakeoff.data import images, kinds, wording
+from bakeoff.data import images, kinds, threads, wording
 from bakeoff.data.audit import audit
 from bakeoff.data.blocks import Blocks
 from bakeoff.data.cells import Cells, cells_of
@@ -28,7 +24,6 @@ from bakeoff.data.roles import Roles
 from bakeoff.data.schema import stack
 from bakeoff.errors import InputError
 
-LONG_TABLE = 100_000
 SERIAL_DAYS = 32_874, 51_136
 """1990 to 2039, as spreadsheets count days."""
 
@@ -64,11 +59,9 @@ def type_table(
     cells = {name: cells_of(column) for name, column in series.items() if name not in shapes}
     settled = Settled(cells, given, table.decimal)
     cells = {name: column for name, column in cells.items() if only is None or name in only}
-    decide = partial(_type, roles=roles, settled=settled)
-    # Arrow and NumPy release the interpreter's lock, which pays on long columns.
-    with ThreadPoolExecutor(pa.cpu_count()) as pool:
-        each: Any = pool.map if len(table.frame) >= LONG_TABLE and pa.cpu_count() > 1 else map
-        typed = dict(zip(cells, each(decide, cells, cells.values()), strict=True))
+    is_long = len(table.frame) >= threads.LONG_TABLE
+    decided = threads.each(lambda name: _type(name, cells[name], roles, settled), cells, is_long)
+    typed = dict(zip(cells, decided, strict=True))
     return TypedTable(table.frame, typed, settled, next(iter(shapes.items()), None))
 
 

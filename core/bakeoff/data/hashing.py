@@ -6,11 +6,12 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from bakeoff.data import threads
 from bakeoff.data.blocks import Blocks, count_rows, in_order
 from bakeoff.data.rows import Rows
 
 _ODD = np.uint64(0x9E3779B97F4A7C15)
-_CELLS_AT_ONCE = 2**15
+_CELLS_AT_ONCE = 2**17
 
 
 def row_hashes(blocks: Blocks) -> np.ndarray:
@@ -29,11 +30,14 @@ def matrix_hashes(values: np.ndarray) -> np.ndarray:
         return _digests(texts)
     salts = _mix(np.arange(1, values.shape[1] + 1, dtype=np.uint64) * _ODD)
     hashes = np.empty(len(values), np.uint64)
-    step = max(1, _CELLS_AT_ONCE // values.shape[1])
-    for start in range(0, len(values), step):
-        bits = _bits(values[start : start + step])
+
+    def fill(rows: slice) -> None:
+        bits = _bits(values[rows])
         bits += salts
-        hashes[start : start + step] = np.einsum("ij->i", _mix(bits))
+        hashes[rows] = np.einsum("ij->i", _mix(bits))
+
+    pieces = threads.slices(len(values), max(1, _CELLS_AT_ONCE // values.shape[1]))
+    threads.each(fill, pieces, len(values) >= threads.LONG_TABLE)
     return hashes
 
 

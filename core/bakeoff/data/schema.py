@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from bakeoff.contract.records import RawTable
-from bakeoff.data import images
+from bakeoff.data import images, threads
 from bakeoff.data.blocks import Block, Blocks
 from bakeoff.data.cells import Reading, cells_of
 from bakeoff.data.column import KINDS, Column
@@ -179,9 +179,11 @@ def stack(columns: Sequence[Column], values: Iterable[np.ndarray]) -> Blocks:
 def _side_by_side(columns: list[np.ndarray]) -> np.ndarray:
     """Some thousands of rows at a time, which stay in the processor's cache."""
     matrix = np.empty((len(columns[0]), len(columns)), columns[0].dtype)
-    for start in range(0, len(matrix), 4096):
-        rows = slice(start, start + 4096)
+
+    def fill(rows: slice) -> None:
         matrix[rows] = np.array([column[rows] for column in columns]).T
+
+    threads.each(fill, threads.slices(len(matrix), 8192), len(matrix) >= threads.LONG_TABLE)
     return matrix
 
 

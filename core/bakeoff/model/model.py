@@ -9,17 +9,16 @@ from typing import Any
 import numpy as np
 
 from bakeoff.contract.records import Classifier
-from bakeoff.contract.registry import installed
+from bakeoff.contract.registry import OWN_PACKAGE, installed
 from bakeoff.data.blocks import Blocks, count_rows, take
 from bakeoff.data.schema import Schema
 from bakeoff.data.source import read_batches
 from bakeoff.errors import InputError
+from bakeoff.model import batches
 from bakeoff.model.pipeline import Pipeline, estimator_input, probabilities_of, widen
 from bakeoff.model.serial import Unpacker
 from bakeoff.scoring.blend import Blend
 from bakeoff.scoring.decision import Decision
-
-BATCH_ROWS = 16_384
 
 
 @dataclass(frozen=True)
@@ -89,12 +88,14 @@ class Model:
 
     def probabilities(self, blocks: Blocks) -> np.ndarray:
         """The same as `predict_proba`, for columns that the schema has encoded."""
-        classes = len(self.classes_)
+        classes, fitted = len(self.classes_), self.fitted()
         result = np.empty((count_rows(blocks), classes))
-        for start in range(0, len(result), BATCH_ROWS):
-            rows = slice(start, start + BATCH_ROWS)
-            raw = member_probabilities(self.members, self.fitted(), take(blocks, rows), classes)
+
+        def fill(rows: slice) -> None:
+            raw = member_probabilities(self.members, fitted, take(blocks, rows), classes)
             result[rows] = self.blend.apply(raw).T
+
+        batches.run(fill, len(result), threaded=self._is_built_in())
         return result
 
     def decide(self, probabilities: np.ndarray, threshold: float | None = None) -> np.ndarray:
@@ -112,6 +113,12 @@ class Model:
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"_fitted": {}}
+
+    def _is_built_in(self) -> bool:
+        """Others' code is not known to be safe in threads."""
+        own = all(plugin["package"] == OWN_PACKAGE for plugin in self.about.get("plugins", ()))
+        known = installed().classifiers.keys() - self.guests.keys()
+        return own and all(member.classifier in known for member in self.members)
 
     def _read(self, data: Any) -> Iterable[Any]:
         is_path = isinstance(data, str | PathLike)

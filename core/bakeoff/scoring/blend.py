@@ -17,7 +17,11 @@ from bakeoff.scoring.pooling import (
 
 GREEDY_STEPS = 24
 POOL_PENALTY = 15.0
-SMALLEST_WEIGHT = 0.025
+SMALLEST_POWER = 0.05
+SLIGHT_WEIGHTS = 0.035, 0.07
+"""Members below these go, in turn, since each costs time in every prediction."""
+PRUNING_LOSS = 0.003
+"""The most that this may add to the loss, as a share of it."""
 
 
 @dataclass(frozen=True)
@@ -43,7 +47,10 @@ class Blend:
         return (self.shares + powers / powers.sum()) / 2 if powers.any() else self.shares
 
     def apply(self, raw: Sequence[np.ndarray]) -> np.ndarray:
-        members = _calibrated(raw, self.calibrations, self.prior)
+        return self.combine(_calibrated(raw, self.calibrations, self.prior))
+
+    def combine(self, members: np.ndarray) -> np.ndarray:
+        """As `apply`, for probabilities that are calibrated already."""
         mixture = np.tensordot(self.shares.astype(members.dtype), members, 1)
         pooled = pool(_logs(members, self.prior), self.powers)
         both = (calibrate(mixture, self.sharpening, self.prior) + pooled) / 2
@@ -65,17 +72,30 @@ def fit_blend(
 ) -> tuple[list[int], Blend]:
     """Which of the candidates the blend uses, and the blend of those."""
     members = _calibrated(raw, calibrations, prior)
+    used, blend = _weigh(members, calibrations, truth, prior)
+    allowed = (1 + PRUNING_LOSS) * truth.loss(blend.combine(members[used]))
+    for slight in SLIGHT_WEIGHTS:
+        kept = used[blend.weights >= slight]
+        if 0 < len(kept) < len(used):
+            among, lighter = _weigh(members[kept], calibrations[kept], truth, prior)
+            if truth.loss(lighter.combine(members[kept[among]])) <= allowed:
+                used, blend = kept[among], lighter
+    return used.tolist(), blend
+
+
+def _weigh(
+    members: np.ndarray, calibrations: np.ndarray, truth: Truth, prior: np.ndarray
+) -> tuple[np.ndarray, Blend]:
     shares = _greedy(truth.pick(members), truth.share)
     logs = _logs(members, prior)
     powers = fit_pool(logs, truth, np.append(shares, 0), POOL_PENALTY)
-    # A member with a slight weight costs prediction time and buys nothing.
-    used = np.flatnonzero((shares > 0) | (powers[:-1] >= 2 * SMALLEST_WEIGHT))
+    used = np.flatnonzero((shares > 0) | (powers[:-1] >= SMALLEST_POWER))
     terms, shares = np.append(used, -1), shares[used]
     powers = fit_pool(logs[terms], truth, np.append(shares, 0), POOL_PENALTY, powers[terms])
     mixture = np.tensordot(shares.astype(members.dtype), members[used], 1)
     sharpening = fit_calibration(calibration_terms(mixture, prior), truth)
     doubt = 0.5 / (len(truth.rows) + 1)
-    return used.tolist(), Blend(prior, calibrations[used], shares, sharpening, powers, doubt)
+    return used, Blend(prior, calibrations[used], shares, sharpening, powers, doubt)
 
 
 def _greedy(right: np.ndarray, row_share: np.ndarray) -> np.ndarray:

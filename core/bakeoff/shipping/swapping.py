@@ -7,7 +7,8 @@ from itertools import islice
 import numpy as np
 
 from bakeoff.data.blocks import Block, Blocks
-from bakeoff.model.model import BATCH_ROWS, Model
+from bakeoff.model.batches import ROWS_AT_ONCE
+from bakeoff.model.model import Model
 
 BATCH_CELLS = 8_000_000
 MOST_COLUMNS = 100
@@ -33,7 +34,7 @@ class Probe:
         # An image is one column, so its single place is broadcast over all of its pixels.
         self._places = {kind: np.flatnonzero(kinds == kind) for kind in blocks}
         width = sum(block.values.shape[1] for block in blocks.values())
-        self._batch_rows = min(BATCH_ROWS, BATCH_CELLS // width)
+        self._batch_rows = min(ROWS_AT_ONCE, BATCH_CELLS // width)
 
     def mask(self, columns: np.ndarray | int) -> np.ndarray:
         return np.isin(np.arange(len(self.names)), columns)

@@ -43,8 +43,8 @@ def launch(module: str, *arguments: object, descriptors: Sequence[int] = (), **s
     return process
 
 
-def kill(process: subprocess.Popen[bytes]) -> None:
-    """End a launched process and all that it started."""
+def kill(process: Any) -> None:
+    """End a launched or forked process and all that it started."""
     try:
         os.killpg(process.pid, signal.SIGKILL)
     except (ProcessLookupError, PermissionError):
@@ -53,11 +53,14 @@ def kill(process: subprocess.Popen[bytes]) -> None:
 
 def die_with_parent() -> None:
     """Call this first in a launched module."""
-    parent = int(os.environ["BAKEOFF_PARENT"])
+    die_with(int(os.environ["BAKEOFF_PARENT"]), int(os.environ["BAKEOFF_LIFELINE"]))
+
+
+def die_with(parent: int, lifeline: int) -> None:
+    """For the leader of a process group. `lifeline` is a pipe whose other end the study holds."""
     if sys.platform == "linux":
-        # When the parent's end of this pipe closes, the kernel kills the whole group: also what
+        # When that end closes, the kernel kills the whole group: also what
         # a plugin has started, and even while its C code holds the interpreter's lock.
-        lifeline = int(os.environ["BAKEOFF_LIFELINE"])
         fcntl.fcntl(lifeline, fcntl.F_SETOWN, -os.getpgrp())
         fcntl.fcntl(lifeline, fcntl.F_SETSIG, signal.SIGKILL)
         fcntl.fcntl(lifeline, fcntl.F_SETFL, os.O_ASYNC)

@@ -12,6 +12,7 @@ import psutil
 from bakeoff.errors import InputError
 from bakeoff.workers import autologging
 from bakeoff.workers.executor import Executor
+from bakeoff.workers.nursery import Nursery
 from bakeoff.workers.process import WorkerLost, WorkerProcess
 from bakeoff.workers.shelf import Shelf
 
@@ -24,8 +25,8 @@ class ProcessLane:
 
     lost = False
 
-    def __init__(self, shelf: Shelf, memory: float) -> None:
-        self._shelf, self._memory = shelf, memory
+    def __init__(self, nursery: Nursery, shelf: Shelf, memory: float) -> None:
+        self._nursery, self._shelf, self._memory = nursery, shelf, memory
         self._worker: WorkerProcess | None = None
         self._interrupted = False
 
@@ -56,6 +57,7 @@ class ProcessLane:
 
     def interrupt(self) -> None:
         self._interrupted = True
+        self._nursery.interrupt()
         self.abort()
 
     def close(self) -> None:
@@ -68,7 +70,7 @@ class ProcessLane:
         if self._worker and self._worker.dead:
             self.close()
         if self._worker is None and not self._interrupted:
-            self._worker = WorkerProcess(self._shelf.descriptor, self._memory)
+            self._worker = WorkerProcess(self._nursery, self._memory)
         if self._worker is None or self._interrupted:
             raise WorkerLost("the study ended")
         return self._worker
@@ -80,8 +82,10 @@ class LocalExecutor(Executor):
         super().__init__()
         self._shelf = Shelf()
         self._cleanup.callback(self._shelf.close)
+        nursery = Nursery(self._shelf.descriptor)
+        self._cleanup.callback(nursery.close)
         for _ in range(workers):
-            self._add_lane(ProcessLane(self._shelf, memory_for_each(workers, memory)))
+            self._add_lane(ProcessLane(nursery, self._shelf, memory_for_each(workers, memory)))
 
     def share(self, table: "Table") -> None:
         self._shelf.put(table)

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 import psutil
 
 from bakeoff.workers import child
+from bakeoff.workers.nursery import Nursery
 
 if TYPE_CHECKING:
     from bakeoff.workers.job import Job, Result
@@ -23,21 +24,21 @@ class WorkerLost(Exception):
 
 
 class WorkerProcess:
-    def __init__(self, shelf_descriptor: int, memory: float) -> None:
+    def __init__(self, nursery: Nursery, memory: float) -> None:
         self._memory = memory
         self._ready = self._killed = False
         self._connection, theirs = Pipe()
         self._errors = tempfile.TemporaryFile()  # noqa: SIM115
-        descriptors = theirs.fileno(), shelf_descriptor
-        self._process = child.launch(
-            "bakeoff.workers.serve", theirs.fileno(), descriptors=descriptors, stderr=self._errors
-        )
-        theirs.close()
-        self._usage = psutil.Process(self._process.pid)
+        try:
+            with theirs:
+                self._process = nursery.fork(theirs.fileno(), self._errors.fileno())
+        except (ConnectionError, psutil.NoSuchProcess) as error:
+            self._errors.close()
+            raise WorkerLost(f"crashed: {error}") from None
 
     @property
     def dead(self) -> bool:
-        return self._killed or self._process.poll() is not None
+        return self._killed or self._process.ended
 
     def wait_until_ready(self) -> None:
         if not self._ready:
@@ -61,7 +62,7 @@ class WorkerProcess:
             child.kill(self._process)
 
     def close(self) -> None:
-        child.kill(self._process)
+        self.kill()
         self._process.wait()
         self._connection.close()
         self._errors.close()
@@ -72,7 +73,7 @@ class WorkerProcess:
             while not self._connection.poll(POLL_SECONDS):
                 if limit is not None and time.perf_counter() - started > limit:
                     raise WorkerLost(f"timed out: one fit ran past its limit of {limit:.1f} s")
-                if self._process.poll() is not None:
+                if self._process.ended:
                     raise EOFError
                 self._check_memory()
             return self._connection.recv()
@@ -80,7 +81,7 @@ class WorkerProcess:
             raise WorkerLost(self._cause_of_death()) from None
 
     def _check_memory(self) -> None:
-        usage = self._usage.memory_info()
+        usage = self._process.usage.memory_info()
         if usage.rss - getattr(usage, "shared", 0) > self._memory:
             share = self._memory / 2**30
             raise WorkerLost(f"out of memory: one fit took more than a worker's {share:.1f} GB")

@@ -16,6 +16,7 @@ from distributed import Status, get_worker
 from bakeoff.workers.executor import LaneLost
 from bakeoff.workers.job import Job, Result, reason_for
 from bakeoff.workers.local import ProcessLane, free_memory, memory_for_each
+from bakeoff.workers.nursery import Nursery
 from bakeoff.workers.resources import Resources
 from bakeoff.workers.shelf import Shelf
 
@@ -27,7 +28,8 @@ class Station:
     def __init__(self, threads: int, memory: float) -> None:
         self.shelf = Shelf()
         self._resources = Resources()
-        self._lanes = [ProcessLane(self.shelf, memory) for _ in range(threads)]
+        self._nursery = Nursery(self.shelf.descriptor)
+        self._lanes = [ProcessLane(self._nursery, self.shelf, memory) for _ in range(threads)]
         self._in_use = [threading.Lock() for _ in range(threads)]
         self._latest, self._aborted = [0] * threads, [0] * threads
         self._closed = False
@@ -64,6 +66,7 @@ class Station:
         for lane, in_use in zip(self._lanes, self._in_use, strict=True):
             with in_use:
                 lane.close()
+        self._nursery.close()
         self.shelf.close()
         self._resources.close()
 

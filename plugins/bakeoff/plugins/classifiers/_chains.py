@@ -6,4 +6,5 @@ SCALED = FINITE_AND_SCALED
 SQUASHED = "target_many+impute+squash+one_hot"
 RANKED = "target_many+impute+quantile+one_hot"
 SPLINES = "target_many+impute+squash+spline+one_hot"
+RAMPS = "target_many+impute+ramps+one_hot"
 WHITENED = "target_many+impute+standardize+whiten+one_hot"

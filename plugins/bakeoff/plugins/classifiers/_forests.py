@@ -12,6 +12,8 @@ from bakeoff.plugins.classifiers._size import width
 ORDINAL = "target_many+impute+ordinal"
 ONE_HOT = "target_many+impute+one_hot"
 TARGET = "impute+target"
+ROTATED = "target_many+impute+standardize+whiten+ordinal"
+COMPUTED = "target_many+impute+arithmetic+ordinal"
 
 
 def forest(name: str, kind: str, description: str, starts: Sequence[Start]) -> Classifier:
@@ -26,7 +28,7 @@ def forest(name: str, kind: str, description: str, starts: Sequence[Start]) -> C
             "min_samples_leaf": Int(1, 20, default=1, log=True),
         },
         description=description,
-        preprocessors=(ORDINAL, ONE_HOT, TARGET),
+        preprocessors=(ORDINAL, ONE_HOT, TARGET, ROTATED, COMPUTED),
         starts=starts,
         cost=partial(_cost, 0.25 if kind.startswith("Extra") else 1.0),
         # A tree keeps a count for every class at each node, and has up to two nodes a row.

@@ -1,6 +1,7 @@
 """What the PyTorch families share: scaling, the training loop, prediction and saving."""
 
 import math
+import threading
 from collections.abc import Sequence
 from typing import Any, Self
 
@@ -21,6 +22,8 @@ FARTHEST = 10
 """Inputs are cut off at this many standard deviations."""
 PREDICTED_CELLS = 50_000
 """Rows times columns in one batch of predictions, which bounds the memory of the activations."""
+_SEEDED = threading.Lock()
+"""Threads share PyTorch's generator, whose state a prediction must leave as it was."""
 
 
 class TorchClassifier(ClassifierMixin, BaseEstimator):
@@ -77,7 +80,7 @@ class TorchClassifier(ClassifierMixin, BaseEstimator):
     def predict_proba(self, X: Any) -> np.ndarray:
         check_is_fitted(self)
         X = validate_data(self, X, dtype=np.float64, reset=False)
-        with torch.random.fork_rng([]):
+        with _SEEDED, torch.random.fork_rng([]):
             network = self._network()
         network.load_state_dict({name: torch.tensor(each) for name, each in self.weights_.items()})
         # In single precision a row's answer would depend on its batch. Apple's GPUs have no other.

@@ -1,13 +1,16 @@
 """Extremely randomised trees (Geurts, Ernst and Wehenkel, 2006)."""
 
 from bakeoff import Classifier, Start, hookimpl
-from bakeoff.plugins.classifiers._forests import ONE_HOT, forest
-from bakeoff.plugins.classifiers._size import FAIRLY_LARGE, MEDIUM, NOT_LARGE
+from bakeoff.plugins.classifiers._forests import COMPUTED, ONE_HOT, ROTATED, forest
+from bakeoff.plugins.classifiers._size import FAIRLY_LARGE, MEDIUM, SMALL
 
 STARTS = (
-    Start({"max_features": 0.4}, order=13, rows=NOT_LARGE),
+    Start({"max_features": 0.4}, order=14, rows=SMALL),
+    Start({"max_features": 0.3}, COMPUTED, order=25, rows=SMALL),
+    Start({"max_features": 0.2}, ROTATED, order=14, rows=MEDIUM),
+    Start({"max_features": 0.4}, order=21, rows=MEDIUM),
     Start({"criterion": "entropy"}, ONE_HOT, order=25, rows=MEDIUM),
-    Start({"max_features": 0.5}, order=13.5, rows=FAIRLY_LARGE),
+    Start({"max_features": 0.5}, order=16, rows=FAIRLY_LARGE),
 )
 
 

@@ -4,9 +4,17 @@ from typing import Any
 
 from bakeoff import Classifier, Float, Start, Task, hookimpl
 from bakeoff.contract.space import Params
-from bakeoff.plugins.classifiers._chains import RANKED, SCALED, SPLINES, SQUASHED
+from bakeoff.plugins.classifiers._chains import RAMPS, RANKED, SCALED, SPLINES, SQUASHED
 from bakeoff.plugins.classifiers._linear import describe_weights
-from bakeoff.plugins.classifiers._size import LARGE, NOT_LARGE, outputs, rows_within_memory, width
+from bakeoff.plugins.classifiers._size import (
+    LARGE,
+    MEDIUM,
+    NOT_LARGE,
+    SMALL,
+    outputs,
+    rows_within_memory,
+    width,
+)
 
 NEWTON_UNKNOWNS = 300
 """Up to this many coefficients, Newton's method is cheap, and bad conditioning cannot slow it."""
@@ -28,9 +36,10 @@ def cost(params: Params, task: Task) -> float:
 STARTS = (
     Start(order=1),
     Start({"C": 300.0}, order=12, rows=NOT_LARGE),
-    Start({"C": 0.3}, SPLINES, order=18, rows=NOT_LARGE),
+    Start({"C": 0.3}, SPLINES, order=18, rows=SMALL),
+    Start({"C": 0.3, "ramps.steps": 12}, RAMPS, order=18, rows=MEDIUM),
     Start({"C": 0.1}, RANKED, order=23, rows=NOT_LARGE),
-    Start({"C": 0.3}, SPLINES, order=16, rows=LARGE),
+    Start({"C": 0.3, "ramps.steps": 24}, RAMPS, order=16, rows=LARGE),
 )
 
 
@@ -42,7 +51,7 @@ def bakeoff_classifiers() -> list[Classifier]:
             build,
             {"C": Float(1e-3, 1e4, default=1.0, log=True)},
             description="Logistic regression, on scaled numbers or on splines",
-            preprocessors=(SCALED, SQUASHED, RANKED, SPLINES),
+            preprocessors=(SCALED, SQUASHED, RANKED, SPLINES, RAMPS),
             sparse=True,
             starts=STARTS,
             cost=cost,

@@ -4,7 +4,7 @@ from typing import Any
 
 from bakeoff import Choice, Classifier, Float, Int, Start, Task, hookimpl
 from bakeoff.contract.space import Params
-from bakeoff.plugins.classifiers._chains import RANKED, SCALED, SPLINES, SQUASHED, WHITENED
+from bakeoff.plugins.classifiers._chains import RAMPS, RANKED, SCALED, SPLINES, SQUASHED, WHITENED
 from bakeoff.plugins.classifiers._size import FAIRLY_LARGE, MEDIUM, NOT_LARGE, SMALL, width
 
 CELL_ROWS = 2000
@@ -32,13 +32,15 @@ def laplace(gamma: float, alpha: float, adaptations: int) -> Params:
 STARTS = (
     Start({"gamma": 0.5, "alpha": 0.01}, order=11, rows=SMALL),
     Start(laplace(0.5, 0.03, 2), SQUASHED, order=11, rows=MEDIUM),
-    Start(laplace(1.0, 0.1, 0), RANKED, order=16, rows=NOT_LARGE),
+    Start(laplace(1.0, 0.1, 0), RANKED, order=16, rows=SMALL),
+    Start(laplace(1.0, 0.03, 2) | {"ramps.steps": 12}, RAMPS, order=16, rows=MEDIUM),
+    Start(laplace(1.0, 0.1, 0), RANKED, order=26, rows=MEDIUM),
     Start(laplace(2.0, 0.3, 2), RANKED, order=20, rows=SMALL),
     Start(laplace(1.0, 0.003, 1), order=22, rows=NOT_LARGE),
     Start({"gamma": 2.0, "alpha": 0.1}, order=22, rows=SMALL),
-    Start(laplace(1.0, 0.1, 1), SPLINES, order=26, rows=NOT_LARGE),
-    Start(laplace(1.0, 0.01, 2), SQUASHED, order=12, rows=FAIRLY_LARGE),
-    Start({"gamma": 5.0, "alpha": 0.02, "adaptations": 1}, SQUASHED, order=14, rows=FAIRLY_LARGE),
+    Start(laplace(1.0, 0.1, 1), SPLINES, order=26, rows=SMALL),
+    Start(laplace(1.0, 0.01, 2), SQUASHED, order=15, rows=FAIRLY_LARGE),
+    Start({"gamma": 5.0, "alpha": 0.02, "adaptations": 1}, SQUASHED, order=12, rows=FAIRLY_LARGE),
 )
 
 
@@ -55,7 +57,7 @@ def bakeoff_classifiers() -> list[Classifier]:
                 "adaptations": Int(0, 3, default=0),
             },
             description="Kernel ridge regression, with a metric that it can learn",
-            preprocessors=(SCALED, SQUASHED, RANKED, SPLINES, WHITENED),
+            preprocessors=(SCALED, SQUASHED, RANKED, SPLINES, WHITENED, RAMPS),
             starts=STARTS,
             cost=cost,
             max_rows=lambda task: min(100_000, 10_000_000 // width(task)),

@@ -9,7 +9,7 @@ from sklearn.utils import check_random_state
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-BATCH_ROWS = 256
+BATCH_ROWS = 64
 
 
 class KernelRidgeClassifier(ClassifierMixin, BaseEstimator):
@@ -62,12 +62,14 @@ class KernelRidgeClassifier(ClassifierMixin, BaseEstimator):
         X = validate_data(self, X, dtype=np.float64, reset=False)
         X = _stretched(X - self.mean_, self.stretch_)
         nearest = _squared_distances(X, self.centres_.astype(float)).argmin(axis=1)
-        scores = np.empty((len(X), len(self.intercept_)))
+        left, scores = _left(X), np.empty((len(X), len(self.intercept_)))
         for cell in np.unique(nearest):
             inside, known = np.flatnonzero(nearest == cell), self.rows_[self.cells_[cell]]
-            known, dual = known.astype(float), self.dual_[cell].astype(float)
+            right, dual = _right(known.astype(float)), self.dual_[cell].astype(float)
             for rows in np.array_split(inside, 1 + len(inside) // BATCH_ROWS):
-                scores[rows] = self._kernel(_squared_distances(X[rows], known)) @ dual
+                # Sums in float32 would depend a little on the batch. The rest is far quicker in it.
+                squared = (left[rows] @ right).astype(np.float32)
+                scores[rows] = self._kernel(np.abs(squared, out=squared)) @ dual
         scores += self.intercept_
         return scores[:, 0] if len(self.classes_) == 2 else scores
 
@@ -129,10 +131,16 @@ def _stretched(X: np.ndarray, stretch: np.ndarray) -> np.ndarray:
 
 def _squared_distances(A: np.ndarray, B: np.ndarray) -> np.ndarray:
     """As one matrix product, with the squared lengths as two more columns."""
-    left = np.column_stack([-2 * A, np.square(A).sum(axis=1), np.ones(len(A), A.dtype)])
-    right = np.column_stack([B, np.ones(len(B), B.dtype), np.square(B).sum(axis=1)])
-    squared = left @ right.T
+    squared = _left(A) @ _right(B)
     return np.maximum(squared, 0, out=squared)
+
+
+def _left(A: np.ndarray) -> np.ndarray:
+    return np.column_stack([-2 * A, np.square(A).sum(axis=1), np.ones(len(A), A.dtype)])
+
+
+def _right(B: np.ndarray) -> np.ndarray:
+    return np.vstack([B.T, np.ones(len(B), B.dtype), np.square(B).sum(axis=1)])
 
 
 def _cells(X: np.ndarray, size: int, random: Any) -> tuple[np.ndarray, np.ndarray]:

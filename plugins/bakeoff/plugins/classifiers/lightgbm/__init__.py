@@ -9,6 +9,7 @@ from bakeoff.plugins.classifiers._delegation import fit_with_watch, to_bytes
 from bakeoff.plugins.classifiers._size import LARGE, NOT_LARGE, boosted_trees, width
 
 NATIVE, ENCODED, CROSSED = "", "target_many+ordinal", "crosses+ordinal"
+COMPUTED = "target_many+arithmetic+ordinal"
 
 
 def build(params: Params, task: Task) -> Any:
@@ -37,16 +38,20 @@ def trees(rate: float, leaves: int, leaf_rows: int, columns: float, **more: Any)
     return shape | {"colsample_bytree": columns} | more
 
 
+FEW, MANY = {"arithmetic.most": 6}, {"arithmetic.most": 30}
 STARTS = (
     Start(trees(0.12, 4, 20, 0.3, subsample=0.7, min_data_per_group=10), order=2, rows=NOT_LARGE),
-    Start(trees(0.08, 16, 8, 0.5, subsample=0.8, max_bin=127), ENCODED, order=21, rows=NOT_LARGE),
+    Start(trees(0.08, 16, 8, 0.5, subsample=0.8, max_bin=127), ENCODED, order=13, rows=NOT_LARGE),
+    Start(trees(0.1, 12, 10, 0.4, subsample=0.8, max_bin=63), COMPUTED, order=22, rows=NOT_LARGE),
     Start(trees(0.1, 32, 3, 0.6, extra_trees=True, max_bin=63), ENCODED, order=25, rows=NOT_LARGE),
-    Start(trees(0.08, 127, 5, 0.9, max_bin=4095), ENCODED, order=2, rows=LARGE),
+    Start(trees(0.08, 127, 5, 0.6, max_bin=2047) | FEW, COMPUTED, order=2, rows=LARGE),
     Start(trees(0.08, 63, 20, 0.6, reg_lambda=5.0), CROSSED, order=12.5, rows=LARGE),
-    Start(trees(0.08, 16, 10, 0.5, max_bin=1023), order=13, rows=LARGE),
-    Start(trees(0.08, 48, 10, 0.9, max_bin=2047, reg_lambda=0.1), order=20, rows=LARGE),
-    Start(trees(0.08, 127, 5, 0.9, extra_trees=True), ENCODED, order=30, rows=LARGE),
+    Start(trees(0.08, 16, 10, 0.5, max_bin=1023), order=12.4, rows=LARGE),
+    Start(trees(0.08, 24, 10, 0.3) | MANY, COMPUTED, order=13.5, rows=LARGE),
+    Start(trees(0.08, 127, 5, 0.9, max_bin=4095), ENCODED, order=15, rows=LARGE),
     Start(trees(0.04, 127, 50, 0.5, reg_lambda=20.0), CROSSED, order=19, rows=LARGE),
+    Start(trees(0.08, 63, 10, 0.5, max_bin=1023), COMPUTED, order=20, rows=LARGE),
+    Start(trees(0.08, 127, 5, 0.9, extra_trees=True), ENCODED, order=30, rows=LARGE),
 )
 
 
@@ -67,7 +72,7 @@ def bakeoff_classifiers() -> list[Classifier]:
                 "max_bin": Int(31, 4095, default=255, log=True),
             },
             description="LightGBM: boosted leaf-wise trees, stopped early",
-            preprocessors=(NATIVE, ENCODED, CROSSED),
+            preprocessors=(NATIVE, ENCODED, CROSSED, COMPUTED),
             requires=("lightgbm",),
             starts=STARTS,
             cost=cost,

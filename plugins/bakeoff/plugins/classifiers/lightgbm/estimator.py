@@ -39,7 +39,9 @@ class LightGBM(ClassifierMixin, BaseEstimator):
         )
         booster = lightgbm.Booster(settings, training)
         if rows is not None:
-            booster.add_valid(training.create_valid(rows, np.zeros(len(rows))), "watched")
+            # A data set with no settings of its own would turn all cores on again.
+            watched = training.create_valid(rows, np.zeros(len(rows)), params=training.params)
+            booster.add_valid(watched, "watched")
 
         rate = settings.get("learning_rate", 0.1)
         booster.best_iteration = boost(_Training(booster), watch, rounds, rate)

@@ -10,12 +10,14 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import _check_sample_weight, check_is_fitted, validate_data
 
 from bakeoff import Watch
-from bakeoff.plugins.classifiers.mlp.network import AdamW, Network, count_weights
+from bakeoff.plugins.classifiers.mlp.network import Network, count_weights
+from bakeoff.plugins.classifiers.mlp.optimisers import AdamW, Soap
 
 WARM_UP = 0.05
 REPORTS = 30
 MOST_STEPS_BETWEEN_REPORTS = 500
 BATCH_ROWS = 1024
+OPTIMISERS = {"adamw": AdamW, "soap": Soap}
 
 
 class MLP(ClassifierMixin, BaseEstimator):
@@ -28,6 +30,7 @@ class MLP(ClassifierMixin, BaseEstimator):
         weight_decay: float = 0.05,
         dropout: float = 0.0,
         label_smoothing: float = 0.0,
+        optimiser: str = "adamw",
         random_state: int | None = None,
     ) -> None:
         self.layers = layers
@@ -37,6 +40,7 @@ class MLP(ClassifierMixin, BaseEstimator):
         self.weight_decay = weight_decay
         self.dropout = dropout
         self.label_smoothing = label_smoothing
+        self.optimiser = optimiser
         self.random_state = random_state
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None, watch: Watch | None = None) -> Self:
@@ -75,13 +79,14 @@ class MLP(ClassifierMixin, BaseEstimator):
         watch: Watch | None,
     ) -> Iterator[None]:
         """Yields whenever the network is worth validating."""
-        size, classes = min(max(len(X) // 16, 32), 256, len(X)), len(self.classes_)
+        optimiser = OPTIMISERS[self.optimiser](network, self.weight_decay)
+        size = min(max(len(X) // 16, 32), optimiser.LARGEST_BATCH, len(X))
+        classes = len(self.classes_)
         steps = self.epochs * math.ceil(len(X) / size)
         pause = min(max(steps // REPORTS, 1), MOST_STEPS_BETWEEN_REPORTS)
         smooth = np.eye(classes) * (1 - self.label_smoothing) + self.label_smoothing / classes
         targets, shares = smooth.astype(np.float32), weight[:, None] / size
         gradient = Network(self.sizes_, np.empty_like(network.flat))
-        optimiser = AdamW(network.flat, X.shape[1], self.weight_decay)
         kept, masks = 1 - self.dropout, self._masks(size, random)
         spent = min(watch.used(), 0.9) if watch else 0.0
         for step, rows in enumerate(_batches(len(X), size, random), start=1):
@@ -90,7 +95,7 @@ class MLP(ClassifierMixin, BaseEstimator):
             values = network.forward(X[rows], next(masks))
             network.backward(values, (values[-1] - targets[y[rows]]) * shares[rows], kept, gradient)
             cosine = (1 + math.cos(math.pi * progress)) / 2
-            optimiser.step(gradient.flat, self.learning_rate * min(progress / WARM_UP, cosine))
+            optimiser.step(gradient, self.learning_rate * min(progress / WARM_UP, cosine))
             if progress == 1 or step % pause == 0:
                 yield
             if progress == 1:

@@ -13,13 +13,14 @@ class Network:
     """Views of a flat vector: a scale for each input, and then each layer's matrix and bias."""
 
     def __init__(self, sizes: list[int], flat: np.ndarray) -> None:
-        self.flat, self.scale = flat, flat[: sizes[0]]
-        self.layers: list[tuple[np.ndarray, np.ndarray]] = []
+        self.sizes, self.flat, self.scale = sizes, flat, flat[: sizes[0]]
+        self.blocks: list[np.ndarray] = []
         start = sizes[0]
         for before, after in pairwise(sizes):
             block = flat[start : start + (before + 1) * after].reshape(before + 1, after)
-            self.layers.append((block[:-1], block[-1]))
+            self.blocks.append(block)
             start += block.size
+        self.layers = [(block[:-1], block[-1]) for block in self.blocks]
 
     def initialise(self, random: np.random.Generator, prior: np.ndarray) -> None:
         self.scale[:] = 1
@@ -61,35 +62,3 @@ class Network:
         # The scales' gradient follows from the first matrix's, with no pass over the rows.
         first = np.einsum("ij,ij->i", into.layers[0][0], self.layers[0][0])
         np.divide(first, self.scale, out=into.scale)
-
-
-class AdamW:
-    """Loshchilov and Hutter (2019). The first `scales` weights learn faster and do not decay."""
-
-    BETAS = 0.9, 0.98
-    SCALE_RATE = 3.0
-
-    def __init__(self, weights: np.ndarray, scales: int, decay: float) -> None:
-        self._weights, self._scales, self._decay = weights, scales, decay
-        self._mean, self._square, self._work = np.zeros((3, len(weights)), weights.dtype)
-        self._steps = 0
-
-    def step(self, gradient: np.ndarray, rate: float) -> None:
-        # Both averages are kept without their factor of 1 - beta, which goes into the rate.
-        (first, second), work = self.BETAS, self._work
-        self._steps += 1
-        self._mean *= first
-        self._mean += gradient
-        self._square *= second
-        self._square += np.square(gradient, out=work)
-        if self._steps % 64 == 1:
-            # A dead unit's averages would decay into denormal numbers, which are slow.
-            self._square += 1e-14
-            self._mean[np.abs(self._mean) < 1e-20] = 0
-        np.divide(self._mean, np.sqrt(self._square, out=work), out=work)
-        correction = (1 - first) / (1 - first**self._steps)
-        work *= rate * correction / ((1 - second) / (1 - second**self._steps)) ** 0.5
-        work[: self._scales] *= self.SCALE_RATE
-        self._weights[self._scales :] *= 1 - rate * self._decay
-        self._weights -= work
-        np.maximum(self._weights[: self._scales], 1e-3, out=self._weights[: self._scales])

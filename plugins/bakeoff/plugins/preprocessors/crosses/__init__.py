@@ -1,8 +1,8 @@
-"""Finds combinations of columns whose cells say more than the columns do apart."""
+"""Finds combinations of columns that say more than the columns do apart."""
 
 from typing import Any
 
-from bakeoff import Preprocessor, Task, hookimpl
+from bakeoff import Int, Preprocessor, Task, hookimpl
 from bakeoff.contract.space import Params
 
 
@@ -10,6 +10,12 @@ def build(params: Params, task: Task) -> Any:
     from bakeoff.plugins.preprocessors.crosses.search import Crosses
 
     return Crosses(task.inner_folds, task.seed, **params) if task.features > 1 else None
+
+
+def build_arithmetic(params: Params, task: Task) -> Any:
+    from bakeoff.plugins.preprocessors.crosses.arithmetic import Arithmetic
+
+    return Arithmetic(seed=task.seed, **params) if task.features > 1 else None
 
 
 @hookimpl
@@ -22,5 +28,14 @@ def bakeoff_preprocessors() -> list[Preprocessor]:
             keeps=True,
             use="named",
             description="Adds target-encoded crosses of two to four columns, picked greedily",
-        )
+        ),
+        Preprocessor(
+            "arithmetic",
+            build_arithmetic,
+            {"most": Int(2, 32, default=12, log=True)},
+            takes=("number",),
+            keeps=True,
+            use="named",
+            description="Adds the most telling sums, differences, products and ratios of two",
+        ),
     ]

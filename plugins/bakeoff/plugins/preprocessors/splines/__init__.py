@@ -15,5 +15,13 @@ def bakeoff_preprocessors() -> list[Preprocessor]:
             keeps=True,
             use="named",
             description="Adds quadratic B-splines of each number, with knots at its quantiles",
-        )
+        ),
+        Preprocessor(
+            "ramps",
+            builder("splines.ramps:Ramps"),
+            {"steps": Int(3, 32, default=8, log=True)},
+            takes=("number",),
+            use="named",
+            description="Each number as ramps that rise from one of its quantiles to the next",
+        ),
     ]
