@@ -14,6 +14,7 @@ import numpy as np
 from bank import configurations
 from threadpoolctl import threadpool_limits
 
+from bakeoff.plugins.classifiers._size import LARGE, MEDIUM, SMALL
 from bakeoff.scoring.blend import fit_blend
 from bakeoff.scoring.pooling import Truth, calibrate
 from bakeoff.search.candidates import assess
@@ -72,7 +73,7 @@ def choose(banks: list[Bank], names: list[str], count: int) -> list[str]:
         return regret([bank.mixture_loss(frozenset(chosen)) for bank in banks])
 
     chosen = [next(name for name in names if name.startswith("zeror"))]
-    while len(chosen) <= count:
+    while len(chosen) <= min(count, len(names) - 1):
         before, rest = loss(chosen), [name for name in names if name not in chosen]
         # The root of the time, since a cheap gain is soon had by other means too.
         chosen.append(max(rest, key=lambda n: (before - loss([*chosen, n])) / seconds(n) ** 0.5))
@@ -84,12 +85,12 @@ def main() -> None:
     parser.add_argument("--bank", type=Path, default=Path("race-results/bank"))
     parser.add_argument("--configs", type=Path, default=Path(__file__).with_name("bank.jsonl"))
     parser.add_argument("--count", type=int, default=22)
-    parser.add_argument("--split", type=int, default=1200, help="rows between small and medium")
     options = parser.parse_args()
     known = configurations(options.configs)
     every = [Bank(folder) for folder in sorted(options.bank.iterdir())]
-    for size, small in {"small": True, "medium": False}.items():
-        banks = [bank for bank in every if (bank.layout.task.rows < options.split) == small]
+    for size, (fewest, most) in {"small": SMALL, "medium": MEDIUM, "large": LARGE}.items():
+        if not (banks := [bank for bank in every if fewest <= bank.layout.task.rows < most]):
+            continue
         print(f"{size}: {len(banks)} tables")
         for name in choose(banks, list(known), options.count)[1:]:
             family, config = known[name]

@@ -5,7 +5,7 @@ python benchmarks/reading.py [--rows 1000000] [--repeats 3] [TABLE ...]
 
 import argparse
 import tempfile
-import time
+import timeit
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -13,8 +13,10 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from bakeoff.data.dataset import prepare
-from bakeoff.data.options import DataOptions
+from bakeoff.data.columns import type_table
+from bakeoff.data.dataset import prepare, read
+from bakeoff.data.options import Conventions, DataOptions
+from bakeoff.data.roles import Roles
 from bakeoff.data.spreadsheet import write_csv
 
 
@@ -44,14 +46,12 @@ def mixed(rows: int, generator: np.random.Generator) -> pd.DataFrame:
 TABLES = {"numbers": numbers, "mixed": mixed, "wide": wide}
 
 
-def best_of(repeats: int, work: Callable[[], object]) -> tuple[float, float]:
-    """The least wall time and the least CPU time, in seconds."""
-    times = []
-    for _ in range(repeats):
-        wall, processor = time.perf_counter(), time.process_time()
-        work()
-        times.append((time.perf_counter() - wall, time.process_time() - processor))
-    return min(wall for wall, _ in times), min(processor for _, processor in times)
+def read_and_type(path: Path) -> None:
+    type_table(read(path, DataOptions()), Roles(), Conventions())
+
+
+def best_of(repeats: int, work: Callable[[], object]) -> float:
+    return min(timeit.repeat(work, number=1, repeat=repeats))
 
 
 def main() -> None:
@@ -60,7 +60,7 @@ def main() -> None:
     parser.add_argument("--rows", type=int, default=1_000_000)
     parser.add_argument("--repeats", type=int, default=3)
     arguments = parser.parse_args()
-    print("table,rows,columns,pandas_wall,pandas_cpu,bakeoff_wall,bakeoff_cpu,one_row_wall")
+    print("table,rows,columns,pandas,read_and_type,and_audit,one_row")
     for name in arguments.tables:
         generator = np.random.default_rng(0)
         frame = TABLES[name](arguments.rows, generator)
@@ -71,9 +71,10 @@ def main() -> None:
                 write_csv(frame, file)
             schema = prepare(frame.head(2000), DataOptions()).schema
             seconds = (
-                *best_of(arguments.repeats, partial(pd.read_csv, path)),
-                *best_of(arguments.repeats, partial(prepare, path, DataOptions())),
-                best_of(arguments.repeats, partial(schema.encode, frame.head(1)))[0],
+                best_of(arguments.repeats, partial(pd.read_csv, path)),
+                best_of(arguments.repeats, partial(read_and_type, path)),
+                best_of(arguments.repeats, partial(prepare, path, DataOptions())),
+                best_of(arguments.repeats, partial(schema.encode, frame.head(1))),
             )
         print(name, *frame.shape, *(f"{value:.3f}" for value in seconds), sep=",", flush=True)
 

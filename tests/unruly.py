@@ -8,6 +8,8 @@ import time
 from contextlib import contextmanager
 from pathlib import Path
 
+import psutil
+
 from bakeoff import Choice, Classifier, Float, hookimpl
 
 print("unruly was imported")
@@ -68,9 +70,14 @@ def chatter():
     os.write(1, b"epoch 2 {\n")
 
 
+def driver():
+    """The process whose nursery forked this worker."""
+    return psutil.Process().parent().ppid()
+
+
 def wait_at_gate():
     """Says which process drives this fit, and goes on once the test allows it."""
-    Path(os.environ["GATE"], f"waiting-{os.getppid()}").touch()
+    Path(os.environ["GATE"], f"waiting-{driver()}").touch()
     while not Path(os.environ["GATE"], "open").exists():
         time.sleep(0.02)
 
@@ -93,7 +100,7 @@ def stuck_server():
 
 
 def served(params, task):
-    assert task.resource == os.getppid(), "the resource was opened elsewhere"
+    assert task.resource == driver(), "the resource was opened elsewhere"
     return Centroids()
 
 

@@ -7,7 +7,7 @@ from sklearn.discriminant_analysis import QuadraticDiscriminantAnalysis
 from sklearn.kernel_ridge import KernelRidge
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
-from bakeoff.plugins.classifiers._archive import pack, unpack
+from bakeoff.model.archive import pack, unpack
 from bakeoff.plugins.classifiers.kernel_ridge.estimator import KernelRidgeClassifier
 from bakeoff.plugins.classifiers.mlp.estimator import MLP
 from bakeoff.plugins.classifiers.mlp.network import Network, count_weights
@@ -18,7 +18,17 @@ X, Y = make_moons(600, noise=0.25, random_state=0)
 
 
 @parametrize_with_checks(
-    [RegularizedDiscriminant(), KernelRidgeClassifier(), MLP(width=16, epochs=20)]
+    [
+        RegularizedDiscriminant(),
+        KernelRidgeClassifier(),
+        MLP(width=16, epochs=20),
+        MLP(width=16, epochs=10, learning_rate=0.02, optimiser="soap"),
+    ],
+    expected_failed_checks=lambda estimator: (
+        {"check_sample_weight_equivalence_on_dense_data": "rounding turns the axes"}
+        if getattr(estimator, "optimiser", None) == "soap"
+        else {}
+    ),
 )
 def test_scikit_learns_checks(estimator, check):
     check(estimator)
@@ -70,6 +80,19 @@ def test_the_networks_gradient_matches_finite_differences():
     np.testing.assert_allclose(gradient.flat, numeric, atol=1e-4)
 
 
+def test_soap_learns_what_correlated_columns_hide_from_adamw():
+    random = np.random.default_rng(0)
+    signal = random.normal(size=(1600, 8))
+    mixed = random.normal(size=(1600, 1)) + 0.02 * signal
+    labels = signal[:, 0] - signal[:, 1] > 0
+
+    def accuracy(optimiser):
+        model = MLP(1, 32, 10, 0.02, optimiser=optimiser, random_state=0)
+        return model.fit(mixed[:1200], labels[:1200]).score(mixed[1200:], labels[1200:])
+
+    assert accuracy("soap") > accuracy("adamw") + 0.1
+
+
 @pytest.mark.parametrize("name", ["lightgbm", "xgboost", "mlp"])
 def test_an_iterative_fit_ends_as_its_best_round(name):
     watch = watching(X[400:], Y[400:])
@@ -84,6 +107,11 @@ def test_a_fit_with_no_time_left_still_gives_a_model(name):
     hurried, whole = fitted(name, X, Y, watch=OutOfTime()), fitted(name, X, Y)
     np.testing.assert_allclose(hurried.predict_proba(X).sum(axis=1), 1, atol=1e-6)
     assert not np.allclose(hurried.predict_proba(X), whole.predict_proba(X), atol=0.01)
+
+
+def test_lightgbm_uses_no_more_bins_than_it_is_given():
+    model = reloaded("lightgbm", fitted("lightgbm", X[:, :1], Y, {"max_bin": 5}))
+    assert len(np.unique(model.predict_proba(X[:, :1])[:, 1])) <= 5
 
 
 @pytest.mark.parametrize("name", ["random_forest", "extra_trees"])

@@ -17,11 +17,3 @@ def test_the_saved_arrays_predict_as_scikit_learn_does(classes, params):
 def test_it_stops_at_the_deadline():
     X, y = make_classification(random_state=0)
     assert fitted("gbm", X, y, watch=OutOfTime()).n_estimators_ == 1
-
-
-def test_a_saved_tree_with_a_loop_is_refused():
-    X, y = make_classification(random_state=0)
-    model = reloaded("gbm", fitted("gbm", X, y, {"n_estimators": 1}))
-    model.children[1] = 0
-    with pytest.raises(ValueError, match="loop"):
-        reloaded("gbm", model)

@@ -12,9 +12,11 @@ import pytest
 from sklearn.preprocessing import FunctionTransformer
 
 import bakeoff
+from bakeoff.model import archive, plain
 from bakeoff.model.serial import Unpacker, pack
 from samples import churn, quick
 
+DEFERRED = "bakeoff.plugins.preprocessors._deferred"
 NEW = churn(50, seed=1).drop(columns="Churn")
 
 
@@ -41,6 +43,35 @@ def test_a_model_of_many_families_predicts_the_same_in_a_new_process():
     printed = subprocess.run([sys.executable, "-c", code], capture_output=True, check=True)
     np.testing.assert_allclose(json.loads(printed.stdout), model.predict_proba(NEW), atol=1e-12)
     assert printed.stderr == b""
+
+
+def test_the_usual_families_predict_without_importing_an_engine():
+    for name in ["logistic", "lda", "qda", "lightgbm", "xgboost", "mlp", "extra_trees"]:
+        quick(classifiers=[name], trials=1, folds=2, out=f"{name}.bakeoff")
+    NEW.to_csv("new.csv", index=False)
+    code = """import sys, glob, bakeoff
+print([len(bakeoff.load(file).predict("new.csv")) for file in glob.glob("*.bakeoff")])
+print({"sklearn", "skops", "lightgbm", "xgboost", "numba"} & set(sys.modules))"""
+    printed = subprocess.run([sys.executable, "-c", code], capture_output=True, check=True)
+    assert printed.stdout.decode().splitlines() == [str([50] * 7), "set()"]
+
+
+def test_many_rows_in_threads_get_the_answers_that_few_get():
+    families = ["logistic", "lightgbm", "mlp", "extra_trees", "kernel_ridge"]
+    model = quick(classifiers=families, trials=5, folds=2).model
+    rows = np.random.default_rng(0).integers(len(NEW), size=20_000)
+    many = model.predict_proba(NEW.iloc[rows])
+    np.testing.assert_allclose(many, model.predict_proba(NEW)[rows], atol=1e-7)
+
+
+@pytest.mark.parametrize(
+    ("name", "message"),
+    [("subprocess.Popen", "no installed plugin"), (f"{DEFERRED}.builder", "not stored in this")],
+)
+def test_a_plain_blob_can_name_only_plain_classes_of_plugins(name, message):
+    data = plain.MARK + archive.pack({"class": name, "fields": {}}, {})
+    with pytest.raises((bakeoff.InputError, TypeError), match=message):
+        Unpacker().unpack(pack(None, lambda _: data)[1])
 
 
 def test_predictions_keep_the_index_and_a_study_name_opens_its_model():
@@ -77,7 +108,7 @@ def test_a_damaged_file_is_a_clear_error(model, keep):
 
 def test_a_file_cannot_vouch_for_its_own_types(model):
     blobs = dict(model.blobs) | {
-        model.members[0].pipelines[0].blob: pack(FunctionTransformer(os.getcwd))[1]
+        model.members[0].pipelines[0].steps[0].blob: pack(FunctionTransformer(os.getcwd))[1]
     }
     about = model.about | {"trusted": ["posix", "posix.getcwd"]}
     replace(model, blobs=blobs, about=about).save("m.bakeoff")
@@ -89,7 +120,7 @@ def test_a_trusted_package_does_not_lend_its_imports():
     def alias():
         pass
 
-    alias.__module__, alias.__name__ = "bakeoff.plugins.preprocessors._deferred", "resolve_name"
+    alias.__module__, alias.__name__ = DEFERRED, "resolve_name"
     with pytest.raises(bakeoff.InputError, match="not defined there"):
         Unpacker().unpack(pack(FunctionTransformer(alias))[1])
 

@@ -22,7 +22,7 @@ def test_blanks_take_the_training_median_and_raise_a_flag():
     assert filler.transform(np.full((1, 3), np.nan)).tolist() == [[3, 6.5, 0, 1, 1]]
 
 
-@pytest.mark.parametrize("name", ["standardize", "squash", "quantile", "whiten", "spline"])
+@pytest.mark.parametrize("name", ["standardize", "squash", "quantile", "whiten", "spline", "ramps"])
 def test_output_is_bounded_for_huge_values_and_constant_columns(name):
     X = np.column_stack([RANDOM.lognormal(size=200), np.full(200, 0.1), RANDOM.random(200) < 0.1])
     output = step(name, X).fit(X).transform(np.vstack([X, [[1e30, -1e30, 5]]]))
@@ -41,6 +41,24 @@ def test_splines_sum_to_one_and_can_draw_a_curve():
     basis = step("spline", X).fit_transform(X)
     np.testing.assert_allclose(basis.sum(axis=1), 1)
     assert np.linalg.lstsq(basis, X[:, 0] ** 2)[1][0] / 300 < 1e-3
+
+
+def test_ramps_rise_in_turn_and_a_common_value_takes_only_one_step():
+    X = np.append(np.zeros(900), np.arange(1.0, 101))[:, None]
+    ramps = step("ramps", X).fit_transform(X)
+    assert ramps.shape[1] >= 3 and (np.diff(ramps, axis=0) >= 0).all()
+    np.testing.assert_allclose(ramps[-1] - ramps[0], 1)
+
+
+def test_arithmetic_finds_the_ratio_that_the_label_follows():
+    X = RANDOM.lognormal(size=(2000, 6))
+    y = (X[:, 1] / X[:, 4] > 1.5).astype(int)
+    transformer = step("arithmetic", X).fit(X, y)
+    columns = transformer.describe([Feature(name) for name in "abcdef"])
+    assert columns[0].name in ("b / e", "e / b")
+
+    odd = transformer.transform(np.array([[0.0] * 6, [1e30] * 6, [np.nan] * 6]))
+    assert np.isfinite(odd[:2].astype(np.float32)).all() and np.isnan(odd[2]).all()
 
 
 def test_one_hot_flags_only_the_levels_of_training():

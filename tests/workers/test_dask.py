@@ -134,7 +134,7 @@ def test_a_bad_plugin_or_a_killed_study_leaves_the_worker_as_it_was(cluster):
     with started(*tune("served,spawns", "--trials", 2, *options, name="killed")) as study:
         until(lambda: trials("killed") and (cluster.gate.parent / "spawned").exists())
         family = descendants(worker)
-        assert len(family) == 2 and list(cluster.gate.glob("server-*"))
+        assert len(family) == 3 and list(cluster.gate.glob("server-*"))
         study.kill()
     until(lambda: not alive(family) and not descendants(worker), 20)
     until(lambda: not cluster.tasks() and not list(cluster.gate.glob("server-*")), 20)

@@ -13,6 +13,7 @@ import pyarrow as pa
 
 from bakeoff.contract.registry import installed
 from bakeoff.errors import InputError
+from bakeoff.model import plain
 
 # Parts of ordinary fitted estimators that skops does not trust by itself.
 LIBRARY_TYPES = frozenset(
@@ -55,9 +56,10 @@ def skops() -> Any:
 
 def pack(fitted: Any, save: Callable[[Any], bytes] | None = None) -> tuple[str, bytes]:
     """A fitted object as a compressed blob, with the digest that names the blob."""
+    save = save or (plain.dumps if isinstance(fitted, plain.Plain) else skops().dumps)
     sink = pa.BufferOutputStream()
     with pa.CompressedOutputStream(sink, "zstd") as stream:
-        stream.write((save or skops().dumps)(fitted))
+        stream.write(save(fitted))
     blob = sink.getvalue().to_pybytes()
     return hashlib.sha256(blob).hexdigest()[:32], blob
 
@@ -76,12 +78,19 @@ class Unpacker:
         data = pa.CompressedInputStream(pa.BufferReader(blob), "zstd").read()
         if load:
             return load(data)
+        if data.startswith(plain.MARK):
+            return plain.loads(data, self._find)
         try:
             return skops().loads(data, trusted=list(self._approved))
         except skops().exceptions.UntrustedTypesFoundException:
             for name in set(skops().get_untrusted_types(data=data)) - self._approved:
                 self._approve(name)
         return skops().loads(data, trusted=list(self._approved))
+
+    def _find(self, name: str) -> Any:
+        self._approve(name)
+        module, _, attribute = name.rpartition(".")
+        return getattr(_import(module, name), attribute)
 
     def _approve(self, name: str) -> None:
         module, _, attribute = name.rpartition(".")

@@ -14,6 +14,7 @@ from bakeoff.search.layout import Layout
 from bakeoff.search.lineup import Family
 from bakeoff.search.pacing import Moment, Pacing
 from bakeoff.search.schedule import Schedule
+from bakeoff.search.standing import RAN_OUT
 from bakeoff.search.trial import Plan, Running, Trial
 from bakeoff.workers.job import Job, Result
 
@@ -124,10 +125,16 @@ class Search:
         return self._loss(trial), trial.number
 
     def stop(self, reason: str) -> list[Trial]:
-        """Abandon the trials under way. One fails for `reason` if its family has no other."""
+        """Abandon the trials under way. One fails for `reason` if its family has no other, and
+        had more than spare time."""
         abandoned = []
         for running in list(self._running.values()):
-            if all(trial.family != running.plan.family.label for trial in self.trials):
+            standing = self.schedule.standings[running.plan.family.label]
+            if any(trial.family == standing.family.label for trial in self.trials):
+                continue
+            if standing.spare:
+                standing.passed_over = RAN_OUT
+            else:
                 abandoned.append(self._end(Ended(running.trial(reason=reason))).trial)
         self._running.clear()
         self._catch_up(self._next_number)

@@ -7,6 +7,7 @@ from bakeoff.search.config import Config
 from bakeoff.search.lineup import Family
 from bakeoff.search.trial import Trial
 
+RAN_OUT = "the budget or the trials ran out"
 STRIKES = 3
 """Failures in a row that drop a family. One that costs a worker counts double."""
 TRIAL_OVERHEAD = 0.05

@@ -7,7 +7,7 @@ from bakeoff.contract.records import SPARE_TIME, Start
 from bakeoff.contract.task import Task
 from bakeoff.search.config import Config
 from bakeoff.search.pacing import Moment, Pacing
-from bakeoff.search.standing import Standing, behind
+from bakeoff.search.standing import RAN_OUT, Standing, behind
 from bakeoff.search.trial import Plan
 from bakeoff.workers.job import reason_for
 
@@ -17,6 +17,8 @@ COSTLY = 0.06
 """A start that takes this share of the time waits, if its family has fallen behind."""
 DELAY = 200
 """The places that it then moves back, for each unit of `behind`."""
+SKOPS_SECONDS = 0.3
+"""What a worker spends on importing it. Only a short budget feels that."""
 PENDING_LAG = 0.02
 """Stands in for `behind` while a family's first trial is under way."""
 
@@ -102,7 +104,10 @@ class Starts:
             mean = sum(s.spent for s in standings) / sum(s.started for s in standings)
             total = mean * (trials or 0)
         spare = total * SPARE_SHARE / (3 if self._folds == 1 else 1)
-        cost = plan.cost * self._folds + 2 * plan.family.classifier.startup
+        classifier = plan.family.classifier
+        cost = plan.cost * self._folds + 2 * classifier.startup
+        if moment and not classifier.save and spare < 10 * SKOPS_SECONDS:
+            cost += 2 * SKOPS_SECONDS
         if cost > 0.4 * spare or self._spare_spent + cost > spare:
             return False
         self._spare_spent += cost
@@ -122,7 +127,7 @@ def _of(standing: Standing, task: Task, tuned: bool) -> list[Entry]:
     except Exception as error:
         standing.passed_over = reason_for(error)
         return []
-    standing.passed_over = "the budget or the trials ran out"
+    standing.passed_over = RAN_OUT
     standing.spare = not family.named and all(order >= SPARE_TIME for order, _ in starts)
     if family.named:
         # Every family that was asked for gets one trial before any gets a second, and those that

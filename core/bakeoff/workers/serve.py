@@ -13,6 +13,8 @@ from pathlib import Path
 from bakeoff.workers.child import die_with, die_with_parent
 from bakeoff.workers.nursery import FORK, NUMBER
 
+SHARED_IMPORTS = "bakeoff.workers.fitting", "sklearn.model_selection", "sklearn.preprocessing"
+
 
 def main() -> None:
     die_with_parent()
@@ -21,8 +23,8 @@ def main() -> None:
     # On macOS, system libraries do not survive a fork. A worker reports an import that fails.
     if sys.platform == "linux":
         with suppress(Exception):
-            import_module("bakeoff.workers.fitting")
-            import_module("bakeoff.model.serial").skops()
+            for name in SHARED_IMPORTS:
+                import_module(name)
     signal.signal(signal.SIGCHLD, signal.SIG_DFL)
     nursery = os.getpid()
     with socket.socket(fileno=int(sys.argv[1])) as requests:
@@ -64,8 +66,10 @@ def _work(connection: Connection) -> None:
     from bakeoff.workers.reloading import Reloader
 
     # Plugins load only now, since what they start on import might not survive a fork.
-    installed()
-    skops()
+    for name in SHARED_IMPORTS:
+        import_module(name)
+    if not all(origin.own for origin in installed().origins.values()):
+        skops()
     gc.freeze()
     gc.enable()
 

@@ -1,5 +1,6 @@
-"""The `fit`, `save` and `describe` fields of a family whose estimator does that work itself."""
+"""The `fit`, `save`, `load` and `describe` fields of a family whose estimator does that work."""
 
+from pkgutil import resolve_name
 from typing import Any
 
 from bakeoff import Watch
@@ -15,3 +16,12 @@ def describe_itself(estimator: Any, columns: Any, labels: Any) -> str:
 
 def to_bytes(estimator: Any) -> bytes:
     return estimator.to_bytes()
+
+
+def load_trees(engine: str, data: bytes) -> Any:
+    """A booster is saved as a `TreeSum` if it can be, and else by the class "MODULE:CLASS"."""
+    from bakeoff.model.archive import is_archive
+    from bakeoff.plugins.classifiers._tree_sum import TreeSum
+
+    kind = TreeSum if is_archive(data) else resolve_name(f"{__package__}.{engine}")
+    return kind.from_bytes(data)

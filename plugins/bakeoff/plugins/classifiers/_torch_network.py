@@ -14,7 +14,7 @@ from sklearn.utils.validation import _check_sample_weight, check_is_fitted, vali
 from torch import nn
 
 from bakeoff import InputError, Watch
-from bakeoff.plugins.classifiers._archive import pack, unpack
+from bakeoff.model.archive import pack, unpack
 
 PATIENCE = 12
 """Epochs without a better validation score, after which the fit ends."""

@@ -1,85 +1,69 @@
-"""Boosted scikit-learn trees as a few flat arrays, which save and load in milliseconds."""
+"""Boosted trees in a form that is small, loads in milliseconds and needs no engine."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
 
-from bakeoff.plugins.classifiers._archive import pack, unpack
+from bakeoff.model.archive import pack, unpack
+from bakeoff.plugins.classifiers._softmax import softmax
+from bakeoff.plugins.classifiers._trees import Trees, add_up, checked
 
-CELLS = 200_000
-"""Rows are sent down all trees together, in batches of about this many rows times trees."""
 
-
-@dataclass(frozen=True)
 class TreeSum:
     """A softmax of scores: `bias`, plus from each tree a leaf's `value` for the leaf's `label`.
 
-    The nodes of all trees are numbered together. A leaf is its own child.
+    The other arrays are as in `Trees`. Unless `exact`, the input is first rounded to float32.
     """
 
-    bias: np.ndarray
-    roots: np.ndarray
-    feature: np.ndarray
-    threshold: np.ndarray
-    children: np.ndarray
-    label: np.ndarray
-    value: np.ndarray
+    def __init__(self, bias: np.ndarray, exact: bool = False, **arrays: np.ndarray) -> None:
+        self.bias, self.classes_ = bias, np.arange(len(bias))
+        self._exact, self._arrays = exact, arrays
 
     @classmethod
     def of(
         cls, bias: Any, trees: Sequence[Any], labels: Sequence[Any], values: Sequence[Any]
     ) -> Self:
         """Join `sklearn.tree._tree.Tree`s, given for each the label and value of every node."""
-        sizes = [tree.node_count for tree in trees]
-        roots = np.cumsum([0, *sizes[:-1]])
         children = np.concatenate([np.c_[t.children_left, t.children_right] for t in trees])
-        itself = np.arange(len(children))[:, None]
-        children = np.where(children < 0, itself, children + np.repeat(roots, sizes)[:, None])
         return cls(
-            bias=bias,
-            roots=roots,
+            bias,
+            **numbered_together([tree.node_count for tree in trees], children),
             feature=np.concatenate([tree.feature for tree in trees]).clip(min=0).astype(np.int32),
             threshold=np.concatenate([tree.threshold for tree in trees]),
-            children=children.astype(np.int32),
             label=np.concatenate(labels).astype(np.int32),
             value=np.concatenate(values),
         )
 
     @classmethod
     def from_bytes(cls, data: bytes) -> Self:
-        model = cls(**unpack(data)[1])
-        if (model.children < np.arange(len(model.children))[:, None]).any():
-            raise ValueError("a tree has a loop")
+        settings, arrays = unpack(data)
+        model = cls(arrays.pop("bias"), settings.get("exact", False), **arrays)
+        _ = model.trees  # A damaged file is refused as it loads.
         return model
 
     def to_bytes(self) -> bytes:
-        return pack({}, {name: getattr(self, name) for name in self.__dataclass_fields__})
+        return pack({"exact": self._exact}, {"bias": self.bias, **self._arrays})
 
     @cached_property
-    def classes_(self) -> np.ndarray:
-        return np.arange(len(self.bias))
+    def trees(self) -> Trees:
+        votes = np.arange(len(self._arrays["value"]) + 1)
+        return checked(len(self.bias), votes=votes, **self._arrays)
+
+    def scores(self, X: Any) -> np.ndarray:
+        X = np.asarray(X, dtype=np.float64 if self._exact else np.float32)
+        return self.bias + add_up(self.trees, X, len(self.bias))
 
     def predict_proba(self, X: Any) -> np.ndarray:
-        # scikit-learn's trees round their input in the same way.
-        X = np.asarray(X, dtype=np.float32)
-        batches = np.array_split(X, 1 + len(X) * len(self.roots) // CELLS)
-        scores = self.bias + np.concatenate([self._scores(batch) for batch in batches])
-        odds = np.exp(scores - scores.max(axis=1, keepdims=True))
-        return odds / odds.sum(axis=1, keepdims=True)
+        return softmax(self.scores(X))
 
     def predict(self, X: Any) -> np.ndarray:
-        return self.predict_proba(X).argmax(axis=1)
+        return self.scores(X).argmax(axis=1)
 
-    def _scores(self, X: np.ndarray) -> np.ndarray:
-        rows, classes = np.arange(len(X))[:, None], len(self.bias)
-        cells, starts, children = X.ravel(), rows * X.shape[1], self.children.ravel()
-        nodes, previous = np.tile(self.roots, (len(X), 1)), None
-        while previous is None or not np.array_equal(nodes, previous):
-            right = cells[starts + self.feature[nodes]] > self.threshold[nodes]
-            nodes, previous = children[2 * nodes + right], nodes
-        targets = (rows * classes + self.label[nodes]).ravel()
-        sums = np.bincount(targets, self.value[nodes].ravel(), minlength=len(X) * classes)
-        return sums.reshape(len(X), classes)
+
+def numbered_together(sizes: Any, children: np.ndarray) -> dict[str, Any]:
+    """`roots` and `children`, from trees that number their own nodes and give a leaf -1 twice."""
+    roots, itself = np.cumsum(sizes) - sizes, np.arange(len(children))[:, None]
+    children = np.where(children < 0, itself, children + np.repeat(roots, sizes)[:, None])
+    return {"roots": roots, "children": children.astype(np.int32)}

@@ -23,8 +23,6 @@ def save(estimator: Any) -> bytes:
 
     from bakeoff.plugins.classifiers._tree_sum import TreeSum
 
-    if isinstance(estimator, TreeSum):
-        return estimator.to_bytes()
     # Two classes have one tree a round, for the second class.
     first = estimator.n_classes_ - estimator.n_trees_per_iteration_
     # The exponential loss scores half the log-odds.

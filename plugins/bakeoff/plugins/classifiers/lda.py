@@ -5,7 +5,7 @@ from typing import Any
 from bakeoff import Classifier, Float, Start, Task, hookimpl
 from bakeoff.contract.space import Params
 from bakeoff.plugins.classifiers._chains import RANKED, SCALED, SPLINES, SQUASHED
-from bakeoff.plugins.classifiers._linear import describe_weights
+from bakeoff.plugins.classifiers._linear import describe_weights, load_weights, save_weights
 from bakeoff.plugins.classifiers._size import (
     LARGE,
     NOT_LARGE,
@@ -40,6 +40,8 @@ def bakeoff_classifiers() -> list[Classifier]:
             preprocessors=(SCALED, SQUASHED, RANKED, SPLINES),
             starts=STARTS,
             cost=quick_cost,
+            save=save_weights,
+            load=load_weights,
             describe=describe_weights,
             max_rows=rows_within_memory,
         )

@@ -4,12 +4,21 @@ from typing import Any
 
 from bakeoff import Classifier, Start, Task, hookimpl
 from bakeoff.contract.space import Params
+from bakeoff.plugins.classifiers._linear import load_weights
 
 
 def build(params: Params, task: Task) -> Any:
     from sklearn.dummy import DummyClassifier
 
-    return DummyClassifier(**{"strategy": "prior"} | params)
+    return DummyClassifier(strategy="prior", **params)
+
+
+def save(estimator: Any) -> bytes:
+    import numpy as np
+
+    from bakeoff.model.archive import pack
+
+    return pack({}, {"classes": estimator.classes_, "intercept": np.log(estimator.class_prior_)})
 
 
 @hookimpl
@@ -23,6 +32,8 @@ def bakeoff_classifiers() -> list[Classifier]:
             sparse=True,
             starts=(Start(order=10.5),),
             cost=lambda params, task: 2e-8 * task.rows * task.features,
+            save=save,
+            load=load_weights,
             baseline=True,
         )
     ]

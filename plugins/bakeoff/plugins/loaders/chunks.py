@@ -35,12 +35,10 @@ class Window:
         self._blocks = blocks
 
     def fill(self, size: int) -> None:
-        blocks, lacking = [], size + limits.MAX_LINE_BYTES - len(self.text)
-        while lacking >= 0 and (block := next(self._blocks, None)) is not None:
-            blocks.append(block)
-            lacking -= len(block)
-        if blocks:
-            self.text = bytearray().join([self.text, *blocks])
+        while len(self.text) <= size + limits.MAX_LINE_BYTES:
+            if (block := next(self._blocks, None)) is None:
+                return
+            self.text += block
 
     def line_end(self, at: int) -> int:
         found = LINE_END.search(self.text, at)

@@ -13,7 +13,7 @@ from scipy.special import softmax
 from sklearn.base import BaseEstimator, ClassifierMixin
 
 from bakeoff import Watch
-from bakeoff.plugins.classifiers._archive import pack, unpack
+from bakeoff.model.archive import pack, unpack
 
 REPORT_EVERY = 5
 PATIENCE = 60

@@ -12,7 +12,7 @@ from scipy.special import softmax
 from sklearn.base import BaseEstimator, ClassifierMixin
 
 from bakeoff import BakeoffError, InputError, Watch
-from bakeoff.plugins.classifiers._archive import pack, unpack
+from bakeoff.model.archive import pack, unpack
 from bakeoff.plugins.classifiers.h2o_deep_learning.rest import Server
 
 ACTIVATIONS: dict[str, Callable[[np.ndarray], np.ndarray]] = {

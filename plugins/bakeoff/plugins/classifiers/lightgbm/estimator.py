@@ -9,7 +9,9 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 
 from bakeoff import Watch
 from bakeoff.plugins.classifiers._boosting import as_probabilities, boost
+from bakeoff.plugins.classifiers.lightgbm.flat import flattened
 
+DRAWS = 8
 FIXED = {
     "verbosity": -1,
     "metric": "None",
@@ -34,13 +36,12 @@ class LightGBM(ClassifierMixin, BaseEstimator):
         settings: dict[str, Any] = {**FIXED, **objective, **self.settings}
         rows = None if watch is None else watch.X
         rounds = settings.pop("n_estimators", None)
-        training = lightgbm.Dataset(
-            X, labels, weight=sample_weight, categorical_feature=list(self.categorical)
-        )
+        # A Booster does not pass its settings on, and the bins and threads are the data set's.
+        described: Any = {"weight": sample_weight, "categorical_feature": list(self.categorical)}
+        training = lightgbm.Dataset(X, labels, params=settings, **described)
         booster = lightgbm.Booster(settings, training)
         if rows is not None:
-            # A data set with no settings of its own would turn all cores on again.
-            watched = training.create_valid(rows, np.zeros(len(rows)), params=training.params)
+            watched = training.create_valid(rows, np.zeros(len(rows)), params=settings)
             booster.add_valid(watched, "watched")
 
         rate = settings.get("learning_rate", 0.1)
@@ -56,7 +57,9 @@ class LightGBM(ClassifierMixin, BaseEstimator):
         return self.classes_[self.predict_proba(X).argmax(axis=1)]
 
     def to_bytes(self) -> bytes:
-        return self.booster_.model_to_string().encode()
+        text = self.booster_.model_to_string()
+        flat = flattened(text, len(self.classes_))
+        return flat.to_bytes() if flat else text.encode()
 
     @classmethod
     def from_bytes(cls, data: bytes) -> Self:
@@ -71,7 +74,8 @@ class _Training:
         self._booster, self._output = booster, np.empty(0)
 
     def add_round(self, number: int) -> bool:
-        return self._booster.update()
+        # A round adds nothing if the columns that it drew allow no split, so it draws again.
+        return all(self._booster.update() for _ in range(DRAWS))
 
     def validate(self) -> np.ndarray:
         self._booster.eval_valid(self._listen)

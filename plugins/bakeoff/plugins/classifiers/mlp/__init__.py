@@ -23,7 +23,7 @@ COMPUTED = "target_many+impute+arithmetic+squash+one_hot"
 def build(params: Params, task: Task) -> Any:
     from bakeoff.plugins.classifiers.mlp.estimator import MLP
 
-    return MLP(**{"random_state": task.seed} | params)
+    return MLP(random_state=task.seed).set_params(**params)
 
 
 def cost(params: Params, task: Task) -> float:

@@ -10,17 +10,19 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import _check_sample_weight, check_is_fitted, validate_data
 
 from bakeoff import Watch
+from bakeoff.plugins.classifiers.mlp.fitted import FittedMLP, in_batches
 from bakeoff.plugins.classifiers.mlp.network import Network, count_weights
 from bakeoff.plugins.classifiers.mlp.optimisers import AdamW, Soap
 
 WARM_UP = 0.05
 REPORTS = 30
 MOST_STEPS_BETWEEN_REPORTS = 500
-BATCH_ROWS = 1024
 OPTIMISERS = {"adamw": AdamW, "soap": Soap}
 
 
-class MLP(ClassifierMixin, BaseEstimator):
+class MLP(FittedMLP, ClassifierMixin, BaseEstimator):
+    stored_as = FittedMLP
+
     def __init__(
         self,
         layers: int = 2,
@@ -55,19 +57,13 @@ class MLP(ClassifierMixin, BaseEstimator):
         self.weights_ = network.flat
         watched = None if watch is None or watch.X is None else watch.X.astype(np.float32)
         for _ in self._train(network, X, y, weight / weight.mean(), random, watch):
-            if watch and watched is not None and watch.report(_predict(network, watched)):
+            if watch and watched is not None and watch.report(in_batches(network, watched)):
                 self.weights_ = network.flat.copy()
         return self
 
     def predict_proba(self, X: Any) -> np.ndarray:
         check_is_fitted(self)
-        X = validate_data(self, X, dtype=np.float64, reset=False)
-        # In float32, a row's answer would depend a little on its batch.
-        return _predict(Network(self.sizes_, self.weights_.astype(np.float64)), X)
-
-    def predict(self, X: Any) -> np.ndarray:
-        best = self.predict_proba(X).argmax(axis=1)
-        return self.classes_[best]
+        return super().predict_proba(validate_data(self, X, dtype=np.float64, reset=False))
 
     def _train(
         self,
@@ -115,8 +111,3 @@ def _batches(rows: int, size: int, random: np.random.Generator) -> Iterator[np.n
     while True:
         order = random.permutation(rows)
         yield from np.resize(order, (math.ceil(rows / size), size))
-
-
-def _predict(network: Network, X: np.ndarray) -> np.ndarray:
-    pieces = np.array_split(X, 1 + len(X) // BATCH_ROWS)
-    return np.concatenate([network.forward(piece)[-1] for piece in pieces])

@@ -4,15 +4,18 @@ from typing import Any, Self
 
 import numpy as np
 from scipy.linalg import cholesky, solve_triangular
-from scipy.special import softmax
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from bakeoff.plugins.classifiers.qda.fitted import FittedDiscriminant
 
-class RegularizedDiscriminant(ClassifierMixin, BaseEstimator):
+
+class RegularizedDiscriminant(FittedDiscriminant, ClassifierMixin, BaseEstimator):
     """Each class's covariance is drawn towards the pooled one by `pooling`, and then towards a
     sphere by `shrinkage`. Unlike scikit-learn's QDA, it takes a class of one row."""
+
+    stored_as = FittedDiscriminant
 
     def __init__(self, pooling: float = 0.0, shrinkage: float = 1e-4) -> None:
         self.pooling = pooling
@@ -42,11 +45,4 @@ class RegularizedDiscriminant(ClassifierMixin, BaseEstimator):
 
     def predict_proba(self, X: Any) -> np.ndarray:
         check_is_fitted(self)
-        X = validate_data(self, X, dtype=np.float64, reset=False)
-        classes = zip(self.means_, self.whiteners_, strict=True)
-        distances = [np.square((X - mean) @ whitener).sum(axis=1) for mean, whitener in classes]
-        return softmax(self.offsets_ - np.transpose(distances) / 2, axis=1)
-
-    def predict(self, X: Any) -> np.ndarray:
-        best = self.predict_proba(X).argmax(axis=1)
-        return self.classes_[best]
+        return super().predict_proba(validate_data(self, X, dtype=np.float64, reset=False))

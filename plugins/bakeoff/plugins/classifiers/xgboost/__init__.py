@@ -1,10 +1,11 @@
 """XGBoost (Chen and Guestrin, 2016), with histograms."""
 
+from functools import partial
 from typing import Any
 
 from bakeoff import Classifier, Float, Int, Start, Task, hookimpl
 from bakeoff.contract.space import Params
-from bakeoff.plugins.classifiers._delegation import fit_with_watch, to_bytes
+from bakeoff.plugins.classifiers._delegation import fit_with_watch, load_trees, to_bytes
 from bakeoff.plugins.classifiers._size import (
     LARGE,
     MEDIUM,
@@ -21,12 +22,6 @@ def build(params: Params, task: Task) -> Any:
     from bakeoff.plugins.classifiers.xgboost.estimator import XGBoost
 
     return XGBoost({"seed": task.seed, "nthread": task.threads} | params)
-
-
-def load(data: bytes) -> Any:
-    from bakeoff.plugins.classifiers.xgboost.estimator import XGBoost
-
-    return XGBoost.from_bytes(data)
 
 
 def cost(params: Params, task: Task) -> float:
@@ -73,6 +68,6 @@ def bakeoff_classifiers() -> list[Classifier]:
             fit=fit_with_watch,
             stops_early=True,
             save=to_bytes,
-            load=load,
+            load=partial(load_trees, "xgboost.estimator:XGBoost"),
         )
     ]

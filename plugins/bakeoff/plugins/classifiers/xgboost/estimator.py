@@ -10,6 +10,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 
 from bakeoff import Watch
 from bakeoff.plugins.classifiers._boosting import as_probabilities, boost
+from bakeoff.plugins.classifiers.xgboost.flat import flattened
 
 
 class XGBoost(ClassifierMixin, BaseEstimator):
@@ -43,7 +44,8 @@ class XGBoost(ClassifierMixin, BaseEstimator):
         return self.classes_[self.predict_proba(X).argmax(axis=1)]
 
     def to_bytes(self) -> bytes:
-        return bytes(self.booster_.save_raw("ubj"))
+        flat = flattened(self.booster_, len(self.classes_))
+        return flat.to_bytes() if flat else bytes(self.booster_.save_raw("ubj"))
 
     @classmethod
     def from_bytes(cls, data: bytes) -> Self:

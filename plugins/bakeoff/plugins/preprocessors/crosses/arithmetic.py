@@ -5,9 +5,9 @@ from itertools import combinations
 from typing import Self
 
 import numpy as np
-from sklearn.base import BaseEstimator, TransformerMixin
 
 from bakeoff import Feature
+from bakeoff.plugins.preprocessors._transformer import Transformer
 from bakeoff.plugins.preprocessors.encoding.target import indicators
 
 MOST_COLUMNS = 12
@@ -17,7 +17,7 @@ LARGEST = 1e30
 OPERATIONS = {"-": np.subtract, "+": np.add, "*": np.multiply, "/": np.divide}
 
 
-class Arithmetic(TransformerMixin, BaseEstimator):
+class Arithmetic(Transformer):
     """Keeps those whose quantiles best explain what the columns leave unexplained apart."""
 
     def __init__(self, most: int = 12, seed: int = 0) -> None:
@@ -32,7 +32,7 @@ class Arithmetic(TransformerMixin, BaseEstimator):
         columns = _pick(bins, residuals.copy(), MOST_COLUMNS)
         for column in 2 * columns:
             residuals -= _means(bins[column], residuals)[:, bins[column]]
-        pairs = [[a, sign, b] for a, b in combinations(columns, 2) for sign in OPERATIONS]
+        pairs = [(a, sign, b) for a, b in combinations(columns, 2) for sign in OPERATIONS]
         chosen = _pick([_bins(_computed(X, *pair)) for pair in pairs], residuals, self.most)
         self.pairs_ = [pairs[index] for index in chosen]
         return self

@@ -6,9 +6,9 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from sklearn.base import BaseEstimator, TransformerMixin
 
 from bakeoff import Feature
+from bakeoff.plugins.preprocessors._transformer import Transformer
 from bakeoff.plugins.preprocessors.encoding.target import TargetEncoder, indicators
 
 MOST_COLUMNS = 12
@@ -24,7 +24,7 @@ LEAST_GAIN = 0.002
 Cross = tuple[int, ...]
 
 
-class Crosses(TransformerMixin, BaseEstimator):
+class Crosses(Transformer):
     def __init__(self, folds: Callable[[], Any] | None, seed: int = 0, most: int = 6) -> None:
         self.folds = folds
         self.seed = seed
@@ -34,7 +34,7 @@ class Crosses(TransformerMixin, BaseEstimator):
         self.fit_transform(X, y)
         return self
 
-    def fit_transform(self, X: np.ndarray, y: np.ndarray) -> np.ndarray:
+    def fit_transform(self, X: np.ndarray, y: Any = None) -> np.ndarray:
         sample = np.random.default_rng(self.seed).permutation(len(X))[:SAMPLE]
         self.edges_ = [_edges(column) for column in X[sample].T]
         bins = [self._bins(X[sample], column) for column in range(X.shape[1])]

@@ -5,9 +5,9 @@ from itertools import combinations
 from typing import Any, Self
 
 import numpy as np
-from sklearn.base import BaseEstimator, TransformerMixin
 
 from bakeoff import Feature
+from bakeoff.plugins.preprocessors._transformer import Transformer
 
 DAY = 86_400
 PAIRED_COLUMNS = 5
@@ -30,7 +30,7 @@ PARTS = (
 )
 
 
-class DateParts(TransformerMixin, BaseEstimator):
+class DateParts(Transformer):
     """Takes seconds since 1970. A blank date gives blanks; what is constant in training goes."""
 
     def fit(self, X: np.ndarray, y: Any = None) -> Self:

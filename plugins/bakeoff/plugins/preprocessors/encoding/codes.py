@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from typing import Any, Self
 
 import numpy as np
-from sklearn.base import BaseEstimator, TransformerMixin
 
 from bakeoff import Feature
+from bakeoff.plugins.preprocessors._transformer import Transformer
 
 MOST_LEVELS = 100
 MOST_FLAGS = 1500
@@ -17,7 +17,7 @@ def slots(X: np.ndarray) -> np.ndarray:
     return np.where(np.isnan(X), 0, X + 1).astype(np.int64)
 
 
-class Ordinal(TransformerMixin, BaseEstimator):
+class Ordinal(Transformer):
     def fit(self, X: np.ndarray, y: Any = None) -> Self:
         return self
 
@@ -28,7 +28,7 @@ class Ordinal(TransformerMixin, BaseEstimator):
         return [Feature(column.name) for column in columns]
 
 
-class OneHot(TransformerMixin, BaseEstimator):
+class OneHot(Transformer):
     """A level that is rare, or that training did not see, raises no flag."""
 
     def fit(self, X: np.ndarray, y: Any = None) -> Self:

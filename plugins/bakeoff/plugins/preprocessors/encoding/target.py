@@ -4,9 +4,9 @@ from collections.abc import Callable, Sequence
 from typing import Any, Self
 
 import numpy as np
-from sklearn.base import BaseEstimator, TransformerMixin
 
 from bakeoff import Feature, InputError
+from bakeoff.plugins.preprocessors._transformer import Transformer
 from bakeoff.plugins.preprocessors.encoding.codes import slots
 
 MOST_CLASSES = 8
@@ -19,7 +19,7 @@ def indicators(y: np.ndarray, most: int = MOST_CLASSES) -> np.ndarray:
     return (y == np.array(chosen)[:, None]).astype(float)
 
 
-class TargetEncoder(TransformerMixin, BaseEstimator):
+class TargetEncoder(Transformer):
     """Gives each level's departure from the overall class shares, so an unseen level is 0.
 
     `folds` gives (train, test) positions that respect groups and time.
@@ -39,7 +39,7 @@ class TargetEncoder(TransformerMixin, BaseEstimator):
         self.fit_transform(X, y)
         return self
 
-    def fit_transform(self, X: np.ndarray, y: np.ndarray) -> np.ndarray:
+    def fit_transform(self, X: np.ndarray, y: Any = None) -> np.ndarray:
         try:
             folds = self.folds() if self.folds else []
         except InputError:

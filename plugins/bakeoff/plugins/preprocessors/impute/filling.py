@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from typing import Any, Self
 
 import numpy as np
-from sklearn.base import BaseEstimator, TransformerMixin
 
 from bakeoff import Feature
+from bakeoff.plugins.preprocessors._transformer import Transformer
 
 SAMPLE = 20_000
 
 
-class Filler(TransformerMixin, BaseEstimator):
+class Filler(Transformer):
     def __init__(self, strategy: str = "median", flags: bool = True) -> None:
         self.strategy = strategy
         self.flags = flags

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from typing import Any, Self
 
 import numpy as np
-from sklearn.base import BaseEstimator, TransformerMixin
 
 from bakeoff import Feature
+from bakeoff.plugins.preprocessors._transformer import Transformer
 
 
-class Brightness(TransformerMixin, BaseEstimator):
+class Brightness(Transformer):
     def fit(self, X: np.ndarray, y: Any = None) -> Self:
         return self
 

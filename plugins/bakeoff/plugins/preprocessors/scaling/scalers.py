@@ -4,10 +4,9 @@ from collections.abc import Sequence
 from typing import Any, Self
 
 import numpy as np
-from scipy.special import ndtri
-from sklearn.base import BaseEstimator, TransformerMixin
 
 from bakeoff import Feature
+from bakeoff.plugins.preprocessors._transformer import Transformer
 
 BOUND = 30.0
 SAMPLE = 50_000
@@ -18,7 +17,7 @@ def thinned(X: np.ndarray) -> np.ndarray:
     return X[:: 1 + len(X) // SAMPLE]
 
 
-class Standardizer(TransformerMixin, BaseEstimator):
+class Standardizer(Transformer):
     def fit(self, X: np.ndarray, y: Any = None) -> Self:
         self.mean_, spread = X.mean(axis=0), X.std(axis=0)
         self.scale_ = np.where(spread > 1e-12 * np.abs(self.mean_), spread, 1.0)
@@ -52,7 +51,7 @@ class Squasher(Standardizer):
         return np.arcsinh((X - self.median_) / self.width_)
 
 
-class Ranks(TransformerMixin, BaseEstimator):
+class Ranks(Transformer):
     """Each value's place in its training column, from 0 to 1. Ties share their middle."""
 
     def fit(self, X: np.ndarray, y: Any = None) -> Self:
@@ -73,10 +72,12 @@ class Ranks(TransformerMixin, BaseEstimator):
 
 class NormalScores(Ranks):
     def transform(self, X: np.ndarray) -> np.ndarray:
+        from scipy.special import ndtri
+
         return ndtri(super().transform(X))
 
 
-class Whitener(TransformerMixin, BaseEstimator):
+class Whitener(Transformer):
     """Brings out directions of small variance, in which gradient descent is slow to learn."""
 
     def fit(self, X: np.ndarray, y: Any = None) -> Self:

@@ -5,10 +5,10 @@ from typing import Self
 
 import numpy as np
 from scipy.special import ndtr, xlogy
-from sklearn.base import BaseEstimator, TransformerMixin
 
 from bakeoff import Feature
 from bakeoff.data.dealing import sample_each_class
+from bakeoff.plugins.preprocessors._transformer import Transformer
 
 QUANTILES = np.arange(1, 8) / 8
 BINS = len(QUANTILES) + 3
@@ -19,7 +19,7 @@ SAMPLED_CELLS = 20_000_000
 CHUNK_CELLS = 500_000
 
 
-class Screen(TransformerMixin, BaseEstimator):
+class Screen(Transformer):
     """Tests each column alone, and keeps those that pass Benjamini and Hochberg's (1995) rule.
 
     It keeps no more than `most`. Since a column may matter only together with others, it keeps at

@@ -4,16 +4,16 @@ from collections.abc import Sequence
 from typing import Any, Self
 
 import numpy as np
-from sklearn.base import BaseEstimator, TransformerMixin
 
 from bakeoff import Feature
+from bakeoff.plugins.preprocessors._transformer import Transformer
 from bakeoff.plugins.preprocessors.scaling.scalers import Ranks
 
 MOST_COLUMNS = 1500
 MOST_CELLS = 30_000_000
 
 
-class SplineBasis(TransformerMixin, BaseEstimator):
+class SplineBasis(Transformer):
     def __init__(self, knots: int = 5) -> None:
         self.knots = knots
 

@@ -8,16 +8,16 @@ from collections.abc import Sequence
 from typing import Any, Self
 
 import numpy as np
-from sklearn.base import BaseEstimator, TransformerMixin
 
 from bakeoff import Feature
+from bakeoff.plugins.preprocessors._transformer import Transformer
 from bakeoff.plugins.preprocessors.scaling.scalers import thinned
 from bakeoff.plugins.preprocessors.splines.basis import MOST_CELLS
 
 MOST_RAMPS = 400
 
 
-class Ramps(TransformerMixin, BaseEstimator):
+class Ramps(Transformer):
     def __init__(self, steps: int = 8) -> None:
         self.steps = steps
 

@@ -5,9 +5,9 @@ from typing import Any, Self
 
 import numpy as np
 from scipy import sparse
-from sklearn.base import BaseEstimator, TransformerMixin
 
 from bakeoff import Feature
+from bakeoff.plugins.preprocessors._transformer import Transformer
 from bakeoff.plugins.preprocessors.text import ngrams
 
 Reader = Callable[[Sequence[str]], ngrams.Ngrams]
@@ -24,7 +24,7 @@ NORM = 3.0
 standardised column, and default penalties would be far too strong."""
 
 
-class Tfidf(TransformerMixin, BaseEstimator):
+class Tfidf(Transformer):
     """Takes an object array of strings, and gives a CSR matrix.
 
     Each column has a vocabulary of words and one of character n-grams. Together they have at most

@@ -5,10 +5,10 @@ from typing import Self
 
 import numpy as np
 from scipy import sparse
-from sklearn.base import BaseEstimator, TransformerMixin
 
 from bakeoff import Feature
 from bakeoff.data.dealing import sample_each_class
+from bakeoff.plugins.preprocessors._transformer import Transformer
 
 SAMPLED_ROWS = 10_000
 PROJECTED_TERMS = 3_000
@@ -18,7 +18,7 @@ TWIN_SIMILARITY = 0.7
 """Terms that are more alike than this, as are the pieces of one word, are not both kept."""
 
 
-class Topics(TransformerMixin, BaseEstimator):
+class Topics(Transformer):
     """A truncated SVD, and beside it the few `terms` that say most about the label.
 
     The SVD leans towards terms that differ between the classes, since what varies most in a text

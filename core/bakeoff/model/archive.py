@@ -16,6 +16,10 @@ def pack(settings: Mapping[str, Any], arrays: Mapping[str, Any]) -> bytes:
     return file.getvalue()
 
 
+def is_archive(data: bytes) -> bool:
+    return data.startswith(b"PK")
+
+
 def unpack(data: bytes) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
     """The settings and arrays that `pack` was given."""
     with np.load(BytesIO(data), allow_pickle=False) as file:
