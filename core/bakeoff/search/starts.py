@@ -13,6 +13,7 @@ from bakeoff.workers.job import reason_for
 
 SPARE_SHARE = 0.08
 """The share of the time that spare-time starts get between them. On one holdout it is a third."""
+ROUND_SHARE = 0.35
 COSTLY = 0.06
 """A start that takes this share of the time waits, if its family has fallen behind."""
 DELAY = 200
@@ -85,9 +86,10 @@ class Starts:
             return 0.4 if family.classifier.fit else 0.35
         if not family.classifier.fit:
             return 0.03 if self._has_no_prospect() else 0.12
-        # On one holdout, the long fits fill whole rounds of the workers.
-        wanted = min(1.5 * self._pacing.cost(family, entry.config), 0.35 * moment.budget)
-        return 1 / (min(max(round(moment.left / wanted), 1), 3) * moment.workers)
+        # On one holdout, the long fits fill whole rounds of the workers. Nobody knows beforehand
+        # how long a fit will go on gaining, and one that ends early gives its time back.
+        rounds = max(round(moment.left / (ROUND_SHARE * moment.budget)), 1)
+        return 1 / (rounds * moment.workers)
 
     def _had_spare_turn(self) -> bool:
         """Of a fixed number of trials, spare-time families get at most every fourth."""
