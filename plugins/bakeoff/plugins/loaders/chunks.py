@@ -61,7 +61,9 @@ def _count(text: bytes | bytearray, byte: bytes, stop: int = -1) -> int:
 
 def parse_chunks(window: Window, dialect: Dialect, width: int, tally: Tally) -> Iterator[pa.Table]:
     """At least one table of text. The window is empty by the time that the last is yielded."""
-    size = max(CHUNK_BYTES, CHUNK_BYTES_A_COLUMN * width)
+    # Each column of each chunk has a fixed cost, so a wide table gets larger chunks.
+    wide = CHUNK_BYTES_A_COLUMN * width
+    size = max(CHUNK_BYTES, wide, min(4 * wide, 16 * CHUNK_BYTES))
     schema = pa.schema((name, pa.large_string()) for name in positions(width))
     while True:
         window.fill(size)
