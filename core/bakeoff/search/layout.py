@@ -100,7 +100,8 @@ def _affordable_folds(table: Table, worker_seconds: float | None) -> int:
     # How many times over the budget would cover a plain fit, at a microsecond a cell and class.
     fits = worker_seconds / (1e-6 * len(rows) * (min(columns, 500) + 10) * rows.classes / 2)
     if len(rows) >= LARGE_ROWS:
-        return 6 if fits >= 300 else 1
+        # Folds must leave each fit as long as a holdout needs, or more time gives a worse model.
+        return 6 if fits >= 6 * 300 else 1
     return 6 if fits >= 12 else 4 if fits >= 4 or len(rows) < 3000 else 1
 
 
