@@ -23,7 +23,7 @@ from bakeoff.scoring.decision import Decision
 
 @dataclass(frozen=True)
 class Member:
-    """One configuration, as fitted on each of its folds."""
+    """One configuration, as fitted on each of its folds or on all rows."""
 
     family: str
     classifier: str

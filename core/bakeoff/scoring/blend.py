@@ -15,7 +15,12 @@ from bakeoff.scoring.pooling import (
     pool,
 )
 
-GREEDY_STEPS = 24
+GREEDY_STEPS = 16
+CROWDING = 40.0
+"""What the mixture's squared shares cost, in rows' worth of loss. Few rows cannot tell good
+members apart, and a mixture of many is then safer than the one that fits those rows best."""
+FEW_ROWS = 1000
+"""Beyond this it fades, since more members then gain nothing and slow every prediction."""
 POOL_PENALTY = 15.0
 SMALLEST_POWER = 0.05
 SLIGHT_WEIGHTS = 0.035, 0.07
@@ -73,12 +78,17 @@ def fit_blend(
     """Which of the candidates the blend uses, and the blend of those."""
     members = _calibrated(raw, calibrations, prior)
     used, blend = _weigh(members, calibrations, truth, prior)
-    allowed = (1 + PRUNING_LOSS) * truth.loss(blend.combine(members[used]))
+
+    def loss(used: np.ndarray, blend: Blend) -> float:
+        crowding = _crowding(len(truth.rows)) * (blend.shares @ blend.shares)
+        return truth.loss(blend.combine(members[used])) + crowding
+
+    allowed = (1 + PRUNING_LOSS) * loss(used, blend)
     for slight in SLIGHT_WEIGHTS:
         kept = used[blend.weights >= slight]
         if 0 < len(kept) < len(used):
             among, lighter = _weigh(members[kept], calibrations[kept], truth, prior)
-            if truth.loss(lighter.combine(members[kept[among]])) <= allowed:
+            if loss(kept[among], lighter) <= allowed:
                 used, blend = kept[among], lighter
     return used.tolist(), blend
 
@@ -102,11 +112,16 @@ def _greedy(right: np.ndarray, row_share: np.ndarray) -> np.ndarray:
     """Ensemble selection with replacement (Caruana et al., 2004), on each member's probability
     for the true class."""
     counts, total = np.zeros(len(right)), np.zeros_like(right[0])
-    for _ in range(GREEDY_STEPS):
-        best = np.argmax(np.log(right + total) @ row_share)
+    for step in range(1, GREEDY_STEPS + 1):
+        crowding = _crowding(len(row_share)) * 2 * counts / step**2
+        best = np.argmax(np.log(right + total) @ row_share - crowding)
         counts[best] += 1
         total += right[best]
     return counts / GREEDY_STEPS
+
+
+def _crowding(rows: int) -> float:
+    return CROWDING / rows * min(FEW_ROWS / rows, 1)
 
 
 def _calibrated(

@@ -72,6 +72,8 @@ class Pacing:
             limit = self._fit_limit or LIMIT_WITHOUT_BUDGET
             return self._plan(family, config, rows, None, limit)
 
+        if family.label not in self._rows:
+            moment = replace(moment, left=moment.left - family.classifier.startup)
         if moment.left < LAST_CALL and not must:
             return None
         longest = LONGEST_SHARE * moment.budget

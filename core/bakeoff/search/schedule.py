@@ -77,7 +77,8 @@ class Schedule:
 
     def _next_suggestion(self, moment: Moment | None) -> Plan | None:
         """From the family whose promise is greatest for the time that it has had."""
-        searchable = [standing for standing in self.standings.values() if standing.searchable]
+        waiting = [each for each in self.standings.values() if moment and each.loading]
+        searchable = [s for s in self.standings.values() if s.searchable and s not in waiting]
         for standing in sorted(searchable, key=lambda s: -self._promise(s) / (s.spent + 1)):
             family, sampler = standing.family, self._samplers[standing.family.label]
             share = 0.4 if self._folds > 1 or not moment else 1 / moment.workers

@@ -97,6 +97,7 @@ class Search:
         running.results[fold] = result
         if result.error:
             return self._end(Ended(running.trial(reason=result.error)))
+        self.schedule.standings[running.plan.family.label].loaded = True
         self._released += running.held_back
         running.held_back = []
         return (
@@ -110,6 +111,11 @@ class Search:
     def backlog(self) -> float:
         """The workers' seconds that the trials under way should still take."""
         return sum(r.plan.cost * (len(r.folds) - len(r.results)) for r in self._running.values())
+
+    def settle(self) -> None:
+        """Bring the blend's members up to date, however lately that was done."""
+        if self._blend_is_stale and self.rules.clocked:
+            self._blend()
 
     def held(self) -> dict[int, Candidate]:
         """The candidates whose models are still needed."""
@@ -126,13 +132,13 @@ class Search:
 
     def stop(self, reason: str) -> list[Trial]:
         """Abandon the trials under way. One fails for `reason` if its family has no other, and
-        had more than spare time."""
+        declared no cost or was asked for by name."""
         abandoned = []
         for running in list(self._running.values()):
             standing = self.schedule.standings[running.plan.family.label]
             if any(trial.family == standing.family.label for trial in self.trials):
                 continue
-            if standing.spare:
+            if standing.spare or (standing.family.classifier.cost and not standing.family.named):
                 standing.passed_over = RAN_OUT
             else:
                 abandoned.append(self._end(Ended(running.trial(reason=reason))).trial)
@@ -160,9 +166,10 @@ class Search:
             plan.job((self.name, number, index), layout.table.id, fold, layout.seed, **options)
             for index, fold in enumerate(running.folds)
         ]
-        # A family of unknown cost might hang, so one fold goes ahead of the others.
-        proven = self.schedule.standings[plan.family.label].succeeded
-        if self.rules.clocked and not proven and not plan.family.classifier.cost:
+        # A family might hang if its cost is unknown, or compile if it is slow to start. So one
+        # fold goes ahead of the others.
+        proven, declared = self.schedule.standings[plan.family.label].loaded, plan.family.classifier
+        if self.rules.clocked and not proven and (declared.startup or not declared.cost):
             jobs, running.held_back = jobs[:1], jobs[1:]
         return jobs
 

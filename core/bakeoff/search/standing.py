@@ -14,7 +14,7 @@ TRIAL_OVERHEAD = 0.05
 """The seconds that choosing, scoring and recording any trial take."""
 
 
-@dataclass
+@dataclass(eq=False)
 class Standing:
     family: Family
     seen: set[str] = field(default_factory=set)
@@ -28,6 +28,8 @@ class Standing:
     """The best log loss, as the blend sees it, with each chain of preprocessors."""
     spare: bool = False
     """Whether it runs only on spare time."""
+    loaded: bool = False
+    """Whether a worker has finished one of its fits in this run."""
     exhausted: bool = False
     passed_over: str | None = None
     """Why it has not been tried."""
@@ -35,6 +37,12 @@ class Standing:
     @property
     def dropped(self) -> bool:
         return self.strikes >= STRIKES
+
+    @property
+    def loading(self) -> bool:
+        """Whether it is slow to start, and its first fit is under way."""
+        under_way = self.started > self.succeeded + self.failed
+        return under_way and not self.loaded and self.family.classifier.startup > 0
 
     @property
     def searchable(self) -> bool:

@@ -18,6 +18,8 @@ COSTLY = 0.06
 """A start that takes this share of the time waits, if its family has fallen behind."""
 DELAY = 200
 """The places that it then moves back, for each unit of `behind`."""
+DEAR = 50
+"""The places that a start on folds moves back, for each whole budget that it would take."""
 SKOPS_SECONDS = 0.3
 """What a worker spends on importing it. Only a short budget feels that."""
 PENDING_LAG = 0.02
@@ -45,7 +47,12 @@ class Starts:
     def next(self, moment: Moment | None, trials: int | None, until: float = inf) -> Plan | None:
         """The first that fits in the time, among those whose place is before `until`."""
         while self._queue:
-            places = [self._place(entry, moment) for entry in self._queue]
+            # Uncached, an engine takes seconds to compile, which must not hold every worker.
+            busy = moment is not None and any(each.loading for each in self._standings.values())
+            places = [
+                inf if busy and _must_load(entry.standing) else self._place(entry, moment)
+                for entry in self._queue
+            ]
             place = min(places)
             if place >= until or (place >= SPARE_TIME and trials and self._had_spare_turn()):
                 return None
@@ -67,10 +74,12 @@ class Starts:
         lag = behind(entry.standing, self._standings, entry.config.chain)
         if lag is None and entry.standing.started:
             lag = PENDING_LAG
-        if moment is None or not lag:
+        if moment is None:
             return entry.order
         cost = self._pacing.cost(entry.standing.family, entry.config) * self._folds
-        return entry.order + DELAY * lag * min(cost / (COSTLY * moment.budget * moment.workers), 1)
+        share = cost / (moment.budget * moment.workers)
+        dear = DEAR * min(share, 0.25) if self._folds > 1 else 0
+        return entry.order + dear + DELAY * (lag or 0) * min(share / COSTLY, 1)
 
     def _has_no_prospect(self) -> bool:
         """Whether no real model has finished or is under way."""
@@ -83,7 +92,7 @@ class Starts:
         if family.named and not entry.standing.started:
             return 0.8 / sum(not each.started for each in self._standings.values())
         if self._folds > 1:
-            return 0.4 if family.classifier.fit else 0.35
+            return 0.3 if family.classifier.fit else 0.35
         if not family.classifier.fit:
             return 0.03 if self._has_no_prospect() else 0.12
         # On one holdout, the long fits fill whole rounds of the workers. Nobody knows beforehand
@@ -114,6 +123,11 @@ class Starts:
             return False
         self._spare_spent += cost
         return True
+
+
+def _must_load(standing: Standing) -> bool:
+    family = standing.family
+    return family.classifier.startup > 0 and not standing.loaded and not family.named
 
 
 def _of(standing: Standing, task: Task, tuned: bool) -> list[Entry]:

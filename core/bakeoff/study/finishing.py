@@ -21,6 +21,7 @@ from bakeoff.search.candidates import Candidate
 from bakeoff.search.search import Search
 from bakeoff.study import provenance, summary
 from bakeoff.study.api import Crew
+from bakeoff.study.last_fits import LastFits
 from bakeoff.study.retraining import retrain, with_pipeline
 from bakeoff.study.settings import Settings
 from bakeoff.study.stash import Stash
@@ -45,10 +46,11 @@ class Finish:
         settings: Settings,
         search: Search,
         stash: Stash,
+        last: LastFits,
         crew: Crew,
     ) -> None:
         self._folder, self._inputs, self._settings = folder, inputs, settings
-        self._search, self._stash, self._crew = search, stash, crew
+        self._search, self._stash, self._last, self._crew = search, stash, last, crew
         self._families = {family.label: family for family in inputs.families}
         self._reserved: tuple[object, float] = None, 0.0
         self._ready_at = time.perf_counter()
@@ -123,13 +125,14 @@ class Finish:
         }
         decision = inputs.objective.decide(search.layout.truth.rows, fitted)
         guests = {guest.name: guest for guest in self.guests}
-        return Model(inputs.dataset.schema, members, blend, decision, about, self._stash, guests)
+        blobs: Mapping[str, bytes] = ChainMap(self._last.blobs, self._stash)  # type: ignore[arg-type]
+        return Model(inputs.dataset.schema, members, blend, decision, about, blobs, guests)
 
     def _member(self, candidate: Candidate) -> Member:
         trial = candidate.trial
         holds_rows = self._families[trial.family].classifier.holds_rows
         identity = trial.family, trial.classifier, trial.preprocessors, trial.params
-        return Member(*identity, candidate.pipelines, trial.max_rows, holds_rows)
+        return Member(*identity, self._last.pipelines(candidate), trial.max_rows, holds_rows)
 
     def _retrained(self, model: Model, notes: list[str]) -> Model:
         """The folds of a study by time never train on its latest rows, but the model should."""

@@ -24,6 +24,7 @@ from bakeoff.study.api import Crew
 from bakeoff.study.coverage import require_learnable
 from bakeoff.study.finishing import Finish
 from bakeoff.study.interrupts import interruptible
+from bakeoff.study.last_fits import LastFits
 from bakeoff.study.latest import LatestRows
 from bakeoff.study.settings import Settings
 from bakeoff.study.stash import Stash
@@ -49,7 +50,8 @@ class Tuning:
         self._notes: list[str] = []
         self._search = self._open_search(past)
         self._latest = LatestRows(inputs.dataset, self._search)
-        self._finish = Finish(folder, inputs, settings, self._search, self._stash, crew)
+        self._last = LastFits(self._search)
+        self._finish = Finish(folder, inputs, settings, self._search, self._stash, self._last, crew)
         self._end = crew.started + (settings.budget or math.inf)
 
     def run(self) -> Study:
@@ -117,7 +119,7 @@ class Tuning:
                 executor.deadline = time.perf_counter() + left if 0 < left < math.inf else None
                 if left > 0 or search.idle:
                     self._feed(left if has_model else max(left, 1.0))
-                if search.idle and not self._latest.pending:
+                if search.idle and not self._latest.pending and not self._last.pending:
                     break
                 for result in executor.results(timeout=min(0.1, left) if left > 0 else 0.1):
                     self._take(result)
@@ -133,9 +135,13 @@ class Tuning:
         # planned only when it can start.
         depth = workers if len(search.layout.folds) == 1 else 3 * workers + 2
         while executor.waiting + executor.running < depth:
-            ahead = search.backlog() / workers if len(search.layout.folds) > 1 else 0
+            backlog = search.backlog() + sum(self._last.pending.values())
+            ahead = backlog / workers if len(search.layout.folds) > 1 else 0
             moment = Moment(budget, left - ahead, workers) if budget else None
-            jobs = search.ask(moment)
+            jobs = self._last.ask(moment) or search.ask(moment)
+            if not jobs and search.idle:
+                search.settle()
+                jobs = self._last.ask(moment, now=True)
             if not jobs and search.idle or (moment and moment.left < moment.budget / 2):
                 jobs += self._latest.ask(moment)
             if not jobs:
@@ -145,7 +151,9 @@ class Tuning:
 
     def _take(self, result: Result) -> None:
         search = self._search
-        if self._latest.tell(result) or (ended := search.tell(result)) is None:
+        if self._latest.tell(result) or self._last.tell(result):
+            return
+        if (ended := search.tell(result)) is None:
             return
         if ended.trial.failed:
             self._executor.cancel(lambda job: job.key[:2] == result.key[:2])

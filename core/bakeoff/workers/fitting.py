@@ -35,7 +35,7 @@ def run(job: Job, table: Table, cache: Cache) -> Result:
     try:
         with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
             _warm_up(job, table)
-            result = _run(job, table, cache, started)
+            result = _run(job, table, cache)
     except (Exception, SystemExit) as error:
         result = Result(job.key, error=reason_for(error))
     return replace(result, seconds=time.perf_counter() - started)
@@ -44,15 +44,18 @@ def run(job: Job, table: Table, cache: Cache) -> Result:
 def _warm_up(job: Job, table: Table) -> None:
     """A brief fit on a few rows loads the engine and its compiled code."""
     classifier = classifier_of(job)
-    if job.warm_up and job.classifier not in _warm and (classifier.startup or classifier.requires):
+    timed = job.warm_up and (classifier.startup or classifier.requires)
+    # A fit that follows the clock would spend its time on this, and then learn nothing.
+    clocked = job.seconds and classifier.fit and classifier.startup
+    if job.classifier not in _warm and (timed or clocked):
         with suppress(Exception):
-            brief = replace(job, max_rows=WARM_UP_ROWS, seconds=5.0)
-            _run(brief, table, Cache(), time.perf_counter())
+            seconds = 5.0 if timed else 0.0
+            _run(replace(job, max_rows=WARM_UP_ROWS, seconds=seconds), table, Cache())
     _warm.add(job.classifier)
 
 
-def _run(job: Job, table: Table, cache: Cache, started: float) -> Result:
-    classifier = classifier_of(job)
+def _run(job: Job, table: Table, cache: Cache) -> Result:
+    started, classifier = time.perf_counter(), classifier_of(job)
     train, test, valid = _choose_rows(job, classifier, table.rows)
     present = np.flatnonzero(np.bincount(table.rows.y[train]))
     if len(present) < 2:

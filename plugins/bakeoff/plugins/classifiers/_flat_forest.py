@@ -1,49 +1,54 @@
-"""A scikit-learn forest as a few flat arrays: a tenth of the size, and quick to save and load."""
+"""Trees whose leaves vote for several classes, in a form that is small and quick to load."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
 from bakeoff.model.archive import pack, unpack
-from bakeoff.plugins.classifiers._trees import add_up, checked
+from bakeoff.plugins.classifiers._softmax import softmax
+from bakeoff.plugins.classifiers._trees import add_up, checked, first_nodes
 
 
-def flatten(forest: Any) -> bytes:
-    from scipy import sparse
-
-    trees = [estimator.tree_ for estimator in forest.estimators_]
-    left = np.concatenate([tree.children_left for tree in trees])
-    splits = left >= 0
-    shares = [tree.value[tree.children_left < 0, 0].astype(np.float32) for tree in trees]
-    leaves = sparse.csr_array(np.concatenate(shares))
-    place = np.concatenate([np.arange(tree.node_count) for tree in trees])[splits]
-
-    def of_splits(field: str) -> np.ndarray:
-        return np.concatenate([getattr(tree, field) for tree in trees])[splits]
-
+def flatten(
+    features: int,
+    sizes: Sequence[int],
+    children: np.ndarray,
+    feature: np.ndarray,
+    threshold: np.ndarray,
+    leaves: Any,
+    bias: np.ndarray | None = None,
+) -> bytes:
+    """Trees number their own nodes, and give a leaf the children -1. `leaves` is a sparse matrix
+    of votes by class. These are averaged or, with a `bias`, added to it as scores."""
+    splits = np.flatnonzero(children[:, 0] >= 0)
+    place = splits - np.repeat(first_nodes(sizes), sizes)[splits]
     # Trees compare float32 values, so rounding a threshold down to float32 changes no answer.
-    exact = of_splits("threshold")
-    threshold = exact.astype(np.float32)
-    threshold = np.where(threshold > exact, np.nextafter(threshold, -np.inf), threshold)
+    exact = threshold[splits]
+    rounded = exact.astype(np.float32)
     arrays = {
-        "sizes": np.array([tree.node_count for tree in trees]),
-        "splits": splits,
-        "to_left": (left[splits] - place).astype(np.int32),
-        "to_right": (of_splits("children_right") - place).astype(np.int32),
-        "feature": of_splits("feature").astype(np.min_scalar_type(forest.n_features_in_)),
-        "threshold": threshold,
-        "leaf_sizes": np.diff(leaves.indptr).astype(np.uint16),
-        "leaf_classes": leaves.indices.astype(np.uint16),
+        "sizes": np.array(sizes),
+        "splits": children[:, 0] >= 0,
+        "to_left": _narrowed(children[splits, 0] - place),
+        "to_right": _narrowed(children[splits, 1] - place),
+        "feature": _narrowed(feature[splits]),
+        "threshold": np.where(rounded > exact, np.nextafter(rounded, -np.inf), rounded),
+        "leaf_sizes": _narrowed(np.diff(leaves.indptr)),
+        "leaf_classes": _narrowed(leaves.indices),
         "leaf_shares": leaves.data,
     }
-    return pack({"features": forest.n_features_in_, "classes": forest.n_classes_}, arrays)
+    return pack({"features": features, "classes": leaves.shape[1], "bias": bias}, arrays)
+
+
+def _narrowed(counts: np.ndarray) -> np.ndarray:
+    return counts.astype(np.min_scalar_type(counts.max(initial=0)))
 
 
 class FlatForest:
     def __init__(self, data: bytes) -> None:
         settings, arrays = unpack(data)
         self.n_features_in_, self.classes_ = settings["features"], np.arange(settings["classes"])
-        sizes, splits = arrays["sizes"], arrays["splits"]
+        self._bias, sizes, splits = settings.get("bias"), arrays["sizes"], arrays["splits"]
 
         def by_node(name: str, nodes: np.ndarray = splits) -> np.ndarray:
             values = np.zeros(len(nodes), arrays[name].dtype)
@@ -53,7 +58,7 @@ class FlatForest:
         itself = np.arange(len(splits), dtype=np.int32)
         self._trees = checked(
             len(self.classes_),
-            roots=np.cumsum(sizes) - sizes,
+            roots=first_nodes(sizes),
             children=np.column_stack([itself + by_node("to_left"), itself + by_node("to_right")]),
             feature=by_node("feature"),
             threshold=by_node("threshold"),
@@ -66,7 +71,8 @@ class FlatForest:
         X = np.asarray(X, dtype=np.float32)
         if X.shape[1] != self.n_features_in_:
             raise ValueError(f"the forest takes {self.n_features_in_} columns, not {X.shape[1]}")
-        return add_up(self._trees, X, len(self.classes_)) / len(self._trees.roots)
+        sums = add_up(self._trees, X, len(self.classes_))
+        return sums / len(self._trees.roots) if self._bias is None else softmax(sums + self._bias)
 
     def predict(self, X: Any) -> np.ndarray:
         return self.predict_proba(X).argmax(axis=1)

@@ -31,12 +31,16 @@ def forest(name: str, kind: str, description: str, starts: Sequence[Start]) -> C
         preprocessors=(ORDINAL, ONE_HOT, TARGET, ROTATED, COMPUTED),
         starts=starts,
         cost=partial(_cost, 0.25 if kind.startswith("Extra") else 1.0),
-        # A tree keeps a count for every class at each node, and has up to two nodes a row.
-        max_rows=lambda task: 4_000_000 // (8 + task.classes),
+        max_rows=rows_for_a_forest,
         fit=_grow,
         save=_save,
-        load=_load,
+        load=load_forest,
     )
+
+
+def rows_for_a_forest(task: Task) -> int:
+    """A tree keeps a count for every class at each node, and has up to two nodes a row."""
+    return 4_000_000 // (8 + task.classes)
 
 
 def _build(kind: str, params: Params, task: Task) -> Any:
@@ -66,12 +70,19 @@ def _grow(forest: Any, X: Any, y: Any, weights: Any, watch: Watch) -> None:
 
 
 def _save(forest: Any) -> bytes:
+    import numpy as np
+    from scipy import sparse
+
     from bakeoff.plugins.classifiers._flat_forest import flatten
+    from bakeoff.plugins.classifiers._trees import nodes_of
 
-    return flatten(forest)
+    trees = [estimator.tree_ for estimator in forest.estimators_]
+    shares = [tree.value[tree.children_left < 0, 0].astype(np.float32) for tree in trees]
+    leaves = sparse.csr_array(np.concatenate(shares))
+    return flatten(forest.n_features_in_, *nodes_of(trees), leaves)
 
 
-def _load(data: bytes) -> Any:
+def load_forest(data: bytes) -> Any:
     from bakeoff.plugins.classifiers._flat_forest import FlatForest
 
     return FlatForest(data)

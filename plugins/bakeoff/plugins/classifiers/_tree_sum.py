@@ -8,7 +8,7 @@ import numpy as np
 
 from bakeoff.model.archive import pack, unpack
 from bakeoff.plugins.classifiers._softmax import softmax
-from bakeoff.plugins.classifiers._trees import Trees, add_up, checked
+from bakeoff.plugins.classifiers._trees import Trees, add_up, checked, first_nodes, nodes_of
 
 
 class TreeSum:
@@ -26,12 +26,12 @@ class TreeSum:
         cls, bias: Any, trees: Sequence[Any], labels: Sequence[Any], values: Sequence[Any]
     ) -> Self:
         """Join `sklearn.tree._tree.Tree`s, given for each the label and value of every node."""
-        children = np.concatenate([np.c_[t.children_left, t.children_right] for t in trees])
+        sizes, children, feature, threshold = nodes_of(trees)
         return cls(
             bias,
-            **numbered_together([tree.node_count for tree in trees], children),
-            feature=np.concatenate([tree.feature for tree in trees]).clip(min=0).astype(np.int32),
-            threshold=np.concatenate([tree.threshold for tree in trees]),
+            **numbered_together(sizes, children),
+            feature=feature.clip(min=0).astype(np.int32),
+            threshold=threshold,
             label=np.concatenate(labels).astype(np.int32),
             value=np.concatenate(values),
         )
@@ -64,6 +64,6 @@ class TreeSum:
 
 def numbered_together(sizes: Any, children: np.ndarray) -> dict[str, Any]:
     """`roots` and `children`, from trees that number their own nodes and give a leaf -1 twice."""
-    roots, itself = np.cumsum(sizes) - sizes, np.arange(len(children))[:, None]
+    roots, itself = first_nodes(sizes), np.arange(len(children))[:, None]
     children = np.where(children < 0, itself, children + np.repeat(roots, sizes)[:, None])
     return {"roots": roots, "children": children.astype(np.int32)}

@@ -1,5 +1,7 @@
 """Many binary trees as a few flat arrays: what forests and boosters become once they are saved."""
 
+import sys
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -32,6 +34,19 @@ class Trees(NamedTuple):
 _TYPES = "u4", "u4", "u4", "f8", "?", "i4", "u4", "u4", "u4", "f8"
 
 
+def first_nodes(sizes: Any) -> np.ndarray:
+    return np.cumsum(sizes) - sizes
+
+
+def nodes_of(trees: Sequence[Any]) -> tuple[list[int], np.ndarray, np.ndarray, np.ndarray]:
+    """The sizes, children, features and thresholds of `sklearn.tree._tree.Tree`s, end to end."""
+    left, right, feature, threshold = (
+        np.concatenate([getattr(tree, field) for tree in trees])
+        for field in ("children_left", "children_right", "feature", "threshold")
+    )
+    return [tree.node_count for tree in trees], np.column_stack([left, right]), feature, threshold
+
+
 def checked(classes: int, **arrays: Any) -> Trees:
     """The compiled walk checks no index, so a damaged file is caught here."""
     nodes = len(arrays["feature"])
@@ -50,7 +65,7 @@ def checked(classes: int, **arrays: Any) -> Trees:
         and len(trees.votes) == nodes + 1
         and (trees.votes[1:] >= trees.votes[:-1]).all()
         and trees.votes[-1] <= len(trees.value) == len(trees.label)
-        and trees.label.max() < classes
+        and trees.label.max(initial=0) < classes
     )
     if not sound:
         raise ValueError("the trees' nodes are out of range")
@@ -66,7 +81,7 @@ def add_up(trees: Trees, X: Any, classes: int) -> np.ndarray:
     if X.ndim != 2 or X.shape[1] <= trees.feature.max():
         raise ValueError(f"the trees take more columns than {X.shape[-1]}")
     _walked += len(X) * len(trees.roots)
-    if _walked < COMPILED_FROM:
+    if _walked < COMPILED_FROM and f"{__name__}_compiled" not in sys.modules:
         return add_up_in_arrays(trees, X, classes)
     from bakeoff.plugins.classifiers._trees_compiled import add_up_compiled
 

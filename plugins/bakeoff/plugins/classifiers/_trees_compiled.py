@@ -11,14 +11,25 @@ ABREAST = 8
 _is_above, _is_outside = njit(inline="always")(is_above), njit(inline="always")(is_outside)
 
 
+class Sums:
+    """The votes that the rows of `X` have had so far. Spare columns fill the last few abreast."""
+
+    def __init__(self, X: np.ndarray, classes: int) -> None:
+        padded = np.zeros((len(X) + -len(X) % ABREAST, X.shape[1]))
+        padded[: len(X)] = X
+        self.rows, self.by_class = len(X), np.zeros((classes, len(padded)))
+        self._cells, self._width = padded.ravel(), np.uint64(X.shape[1])
+
+    def add(self, trees: Trees) -> None:
+        # Numba compiles the walk apart for None, and leaves out the branch that it rules out.
+        sets = trees.subset if len(trees.bits) else None
+        _add_up(self._cells, self._width, self.by_class, sets, trees)
+
+
 def add_up_compiled(trees: Trees, X: np.ndarray, classes: int) -> np.ndarray:
-    padded = np.zeros((len(X) + -len(X) % ABREAST, X.shape[1]))
-    padded[: len(X)] = X
-    sums, cells = np.zeros((classes, len(padded))), padded.ravel()
-    # Numba compiles the walk apart for None, and leaves out the branch that it rules out.
-    sets = trees.subset if len(trees.bits) else None
-    _add_up(cells, np.uint64(X.shape[1]), sums, sets, trees)
-    return np.ascontiguousarray(sums.T[: len(X)])
+    sums = Sums(X, classes)
+    sums.add(trees)
+    return np.ascontiguousarray(sums.by_class.T[: len(X)])
 
 
 @njit(cache=True, nogil=True)

@@ -5,12 +5,10 @@ from bakeoff.plugins.classifiers._forests import COMPUTED, ONE_HOT, ROTATED, for
 from bakeoff.plugins.classifiers._size import FAIRLY_LARGE, MEDIUM, SMALL
 
 STARTS = (
-    Start({"max_features": 0.4}, order=14, rows=SMALL),
-    Start({"max_features": 0.3}, COMPUTED, order=25, rows=SMALL),
-    Start({"max_features": 0.2}, ROTATED, order=14, rows=MEDIUM),
-    Start({"max_features": 0.4}, order=21, rows=MEDIUM),
-    Start({"criterion": "entropy"}, ONE_HOT, order=25, rows=MEDIUM),
-    Start({"max_features": 0.5}, order=16, rows=FAIRLY_LARGE),
+    Start({"max_features": 0.3}, COMPUTED, order=26, rows=SMALL),
+    Start({"max_features": 0.2}, ROTATED, order=25, rows=MEDIUM),
+    Start({"criterion": "entropy"}, ONE_HOT, order=29, rows=MEDIUM),
+    Start({"max_features": 0.5}, order=25, rows=FAIRLY_LARGE),
 )
 
 

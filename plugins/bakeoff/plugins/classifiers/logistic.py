@@ -38,7 +38,7 @@ STARTS = (
     Start({"C": 300.0}, order=12, rows=NOT_LARGE),
     Start({"C": 0.3}, SPLINES, order=18, rows=SMALL),
     Start({"C": 0.3, "ramps.steps": 12}, RAMPS, order=18, rows=MEDIUM),
-    Start({"C": 0.1}, RANKED, order=23, rows=NOT_LARGE),
+    Start({"C": 0.1}, RANKED, order=16, rows=NOT_LARGE),
     Start({"C": 0.3, "ramps.steps": 24}, RAMPS, order=16, rows=LARGE),
 )
 

@@ -10,7 +10,7 @@ from bakeoff.plugins.classifiers._linear import load_weights
 def build(params: Params, task: Task) -> Any:
     from sklearn.dummy import DummyClassifier
 
-    return DummyClassifier(strategy="prior", **params)
+    return DummyClassifier(**{"strategy": "prior"} | params)
 
 
 def save(estimator: Any) -> bytes:

@@ -5,9 +5,10 @@ from typing import Any
 from bakeoff import Choice, Classifier, Float, Int, Start, Task, hookimpl
 from bakeoff.contract.space import Params
 from bakeoff.plugins.classifiers._chains import RAMPS, RANKED, SCALED, SPLINES, SQUASHED, WHITENED
-from bakeoff.plugins.classifiers._size import FAIRLY_LARGE, MEDIUM, NOT_LARGE, SMALL, width
+from bakeoff.plugins.classifiers._size import FAIRLY_LARGE, MEDIUM, SMALL, width
 
 CELL_ROWS = 2000
+SMALL_CELLS = {"cell_rows": 800}
 
 
 def build(params: Params, task: Task) -> Any:
@@ -18,9 +19,9 @@ def build(params: Params, task: Task) -> Any:
 
 def cost(params: Params, task: Task) -> float:
     def solve(rows: float) -> float:
-        return rows**2 * (2e-9 + 2e-11 * width(task) + 3e-12 * rows)
+        return rows**2 * (5e-9 + 3e-11 * width(task) + 5e-12 * rows)
 
-    cell = min(task.rows, CELL_ROWS)
+    cell = min(task.rows, params.get("cell_rows", CELL_ROWS))
     cells = 1 if cell == task.rows else 2 * task.rows / cell
     return 0.003 + cells * solve(cell) + 1.5 * params["adaptations"] * solve(cell)
 
@@ -30,15 +31,17 @@ def laplace(gamma: float, alpha: float, adaptations: int) -> Params:
 
 
 STARTS = (
-    Start({"gamma": 0.5, "alpha": 0.01}, order=11, rows=SMALL),
-    Start(laplace(0.5, 0.03, 2), SQUASHED, order=11, rows=MEDIUM),
-    Start(laplace(1.0, 0.1, 0), RANKED, order=16, rows=SMALL),
-    Start(laplace(1.0, 0.03, 2) | {"ramps.steps": 12}, RAMPS, order=16, rows=MEDIUM),
-    Start(laplace(1.0, 0.1, 0), RANKED, order=26, rows=MEDIUM),
+    Start({"gamma": 2.0, "alpha": 0.1}, order=11, rows=SMALL),
+    Start(laplace(1.0, 0.1, 0), RANKED, order=14, rows=SMALL),
+    Start({"gamma": 0.5, "alpha": 0.01}, order=16, rows=SMALL),
+    Start(laplace(1.0, 0.003, 1), order=17, rows=SMALL),
     Start(laplace(2.0, 0.3, 2), RANKED, order=20, rows=SMALL),
-    Start(laplace(1.0, 0.003, 1), order=22, rows=NOT_LARGE),
-    Start({"gamma": 2.0, "alpha": 0.1}, order=22, rows=SMALL),
-    Start(laplace(1.0, 0.1, 1), SPLINES, order=26, rows=SMALL),
+    Start(laplace(1.0, 0.1, 1), SPLINES, order=25, rows=SMALL),
+    Start(laplace(0.5, 0.03, 2) | SMALL_CELLS, SQUASHED, order=11, rows=MEDIUM),
+    Start(laplace(1.0, 0.03, 1) | SMALL_CELLS, RAMPS, order=15, rows=MEDIUM),
+    Start(laplace(1.0, 0.1, 0) | SMALL_CELLS, RANKED, order=19, rows=MEDIUM),
+    Start(laplace(1.0, 0.03, 2) | {"ramps.steps": 12}, RAMPS, order=24, rows=MEDIUM),
+    Start(laplace(1.0, 0.003, 1), order=24, rows=MEDIUM),
     Start(laplace(1.0, 0.01, 2), SQUASHED, order=15, rows=FAIRLY_LARGE),
     Start({"gamma": 5.0, "alpha": 0.02, "adaptations": 1}, SQUASHED, order=12, rows=FAIRLY_LARGE),
 )

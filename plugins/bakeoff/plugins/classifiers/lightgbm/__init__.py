@@ -7,7 +7,14 @@ from typing import Any
 from bakeoff import Choice, Classifier, Float, Int, Start, Task, hookimpl
 from bakeoff.contract.space import Params
 from bakeoff.plugins.classifiers._delegation import fit_with_watch, load_trees, to_bytes
-from bakeoff.plugins.classifiers._size import LARGE, NOT_LARGE, boosted_trees, width
+from bakeoff.plugins.classifiers._size import (
+    LARGE,
+    MEDIUM,
+    NOT_LARGE,
+    SMALL,
+    boosted_trees,
+    width,
+)
 
 NATIVE, ENCODED, CROSSED = "", "target_many+ordinal", "crosses+ordinal"
 COMPUTED = "target_many+arithmetic+ordinal"
@@ -26,7 +33,7 @@ def cost(params: Params, task: Task) -> float:
     per_row = 4e-8 + 1.2e-9 * columns * math.log2(leaves + 1)
     per_leaf = 4e-6 + 1e-8 * columns * math.sqrt(params["max_bin"])
     per_tree = 5e-5 + leaves * per_leaf + task.rows * per_row
-    return boosted_trees(task, leaves, params["learning_rate"]) * per_tree
+    return 1.4 * boosted_trees(task, leaves, params["learning_rate"]) * per_tree
 
 
 def trees(rate: float, leaves: int, leaf_rows: int, columns: float, **more: Any) -> Params:
@@ -41,10 +48,12 @@ def starts(task: Task) -> list[Start]:
     shallow = trees(0.12, 4, 20, 0.3, subsample=0.7, min_data_per_group=10)
     random = trees(0.1, 32, 3, 0.6, extra_trees=True, max_bin=63)
     return [
-        Start(shallow, order=2, rows=NOT_LARGE),
-        Start(trees(0.08, 16, 8, 0.5, subsample=0.8), ENCODED, order=13, rows=NOT_LARGE),
-        Start(trees(0.1, 12, 10, 0.4, subsample=0.8), COMPUTED, order=22, rows=NOT_LARGE),
-        Start(random, ENCODED, order=25, rows=NOT_LARGE),
+        Start(shallow, order=2, rows=SMALL),
+        Start(shallow, order=18, rows=MEDIUM),
+        Start(trees(0.08, 16, 8, 0.5, subsample=0.8), ENCODED, order=14, rows=SMALL),
+        Start(trees(0.08, 16, 8, 0.5, subsample=0.8), ENCODED, order=6, rows=MEDIUM),
+        Start(trees(0.1, 12, 10, 0.4, subsample=0.8), COMPUTED, order=16, rows=NOT_LARGE),
+        Start(random, ENCODED, order=27, rows=NOT_LARGE),
         Start(trees(0.08, 127, 5, 0.6) | fine | few, COMPUTED, order=2, rows=LARGE),
         Start(trees(0.08, 16, 10, 0.5), order=12.4, rows=LARGE),
         Start(trees(0.08, 63, 20, 0.6, reg_lambda=5.0), CROSSED, order=12.5, rows=LARGE),

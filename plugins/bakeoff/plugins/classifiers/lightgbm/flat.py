@@ -6,6 +6,7 @@ import numpy as np
 
 from bakeoff.plugins.classifiers._dumps import numbers
 from bakeoff.plugins.classifiers._tree_sum import TreeSum
+from bakeoff.plugins.classifiers._trees import first_nodes
 
 # The bits of a split's decision_type.
 BY_LEVEL, DEFAULT_LEFT, ZERO_IS_BLANK, HAS_BLANKS = 1, 2, 4, 8
@@ -26,7 +27,7 @@ def flattened(text: str, classes: int) -> TreeSum | None:
     # The splits of all trees come first, and then their leaves.
     leaves = field("num_leaves")
     tree_of_split = np.repeat(np.arange(len(leaves)), leaves - 1)
-    first_split, first_leaf = _starts(leaves - 1), len(decision) + _starts(leaves)
+    first_split, first_leaf = first_nodes(leaves - 1), len(decision) + first_nodes(leaves)
     own = np.column_stack([field("left_child"), field("right_child")])
     children = np.where(
         own < 0, ~own + first_leaf[tree_of_split, None], own + first_split[tree_of_split, None]
@@ -41,7 +42,7 @@ def flattened(text: str, classes: int) -> TreeSum | None:
         # Each tree's boundaries start again from 0, and its sets are in the order of its splits.
         lengths = np.diff(field("cat_boundaries"))
         lengths = lengths[lengths > 0]
-        subset[by_level], threshold[by_level] = _starts(lengths), 32 * lengths
+        subset[by_level], threshold[by_level] = first_nodes(lengths), 32 * lengths
     outputs = 1 if "binary" in usual[1] else classes
     label = (np.arange(len(leaves)) % outputs + classes - outputs).astype(np.int16)
     return TreeSum(
@@ -57,7 +58,3 @@ def flattened(text: str, classes: int) -> TreeSum | None:
         label=np.append(label[tree_of_split], label.repeat(leaves)),
         value=np.pad(field("leaf_value", "float64").astype(np.float32), (len(decision), 0)),
     )
-
-
-def _starts(sizes: np.ndarray) -> np.ndarray:
-    return np.cumsum(sizes) - sizes

@@ -34,7 +34,7 @@ def cost(params: Params, task: Task) -> float:
     steps = params["epochs"] * math.ceil(task.rows / batch)
     turning = steps * (6e-5 + 5e-11 * weights * units) + (8 + steps / 40) * 1e-7 * layers * units**2
     learning = params["epochs"] * task.rows * per_row + steps * (6e-5 + 1e-9 * weights)
-    return 0.005 + learning + soap * turning
+    return 0.005 + 1.6 * (learning + soap * turning)
 
 
 def net(layers: int, units: int, epochs: int, rate: float, decay: float, **more: Any) -> Params:
@@ -50,14 +50,16 @@ def soap(layers: int, units: int, epochs: int, decay: float, dropout: float = 0.
 def starts(task: Task) -> list[Start]:
     # On a large table, the epochs that show the network about 350,000 rows.
     epochs = min(max(350_000 // task.rows, 3), 30)
-    soft = {"dropout": 0.12, "label_smoothing": 0.05}
+    soft = {"dropout": 0.1, "label_smoothing": 0.05}
     return [
-        Start(net(2, 96, 40, 0.02, 0.4, **soft), WHITENED, order=15, rows=NOT_LARGE),
-        Start(net(2, 96, 40, 0.015, 0.5, **soft), SPLINES, order=17, rows=SMALL),
-        Start(soap(2, 64, 12, 0.5, 0.1) | {"ramps.steps": 12}, RAMPS, order=17, rows=MEDIUM),
-        Start(net(1, 128, 30, 0.015, 0.5, dropout=0.3), RANKED, order=20, rows=NOT_LARGE),
+        Start(net(2, 48, 20, 0.03, 0.5, **soft), WHITENED, order=13, rows=SMALL),
+        Start(soap(2, 48, 12, 0.7, 0.1), SQUASHED, order=16, rows=SMALL),
+        Start(soap(2, 48, 10, 0.5, 0.05), SQUASHED, order=14, rows=MEDIUM),
+        Start(soap(2, 64, 12, 0.5, 0.1) | {"ramps.steps": 12}, RAMPS, order=20, rows=MEDIUM),
+        Start(net(1, 128, 30, 0.015, 0.5, dropout=0.3), RANKED, order=21, rows=SMALL),
+        Start(net(2, 96, 40, 0.015, 0.5, **soft), SPLINES, order=23, rows=SMALL),
         Start(soap(3, 96, 20, 0.5), order=24, rows=NOT_LARGE),
-        Start(net(2, 128, 60, 0.006, 0.1), WHITENED, order=26, rows=SMALL),
+        Start(net(2, 96, 40, 0.02, 0.4, **soft), WHITENED, order=26, rows=NOT_LARGE),
         Start(net(2, 96, 30, 0.015, 0.7, dropout=0.2), RAMPS, order=27, rows=NOT_LARGE),
         Start(soap(3, 128, epochs, 0.3), order=11, rows=LARGE),
         Start(soap(2, 96, max(epochs // 2, 3), 0.5, 0.1), CROSSED, order=12.2, rows=LARGE),

@@ -30,7 +30,7 @@ def skip(task: Task) -> str | None:
 STARTS = (
     Start({"pooling": 0.7, "shrinkage": 0.02}, order=11.5, rows=SMALL),
     Start({"pooling": 0.2, "shrinkage": 0.03}, RANKED, order=11.5, rows=MEDIUM),
-    Start({"pooling": 0.4, "shrinkage": 0.2}, SQUASHED, order=19, rows=NOT_LARGE),
+    Start({"pooling": 0.4, "shrinkage": 0.2}, SQUASHED, order=12, rows=NOT_LARGE),
     Start({"pooling": 0.1, "shrinkage": 0.003}, order=19, rows=NOT_LARGE),
     Start({"pooling": 0.1, "shrinkage": 0.01}, order=50, rows=LARGE),
 )

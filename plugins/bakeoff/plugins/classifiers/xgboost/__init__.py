@@ -38,8 +38,8 @@ def trees(rate: float, depth: int, rows: float, columns: float) -> Params:
 
 
 STARTS = (
-    Start(trees(0.08, 8, 0.6, 0.15), ENCODED, order=21, rows=SMALL),
-    Start(trees(0.08, 5, 0.75, 0.4), order=18, rows=MEDIUM),
+    Start(trees(0.08, 8, 0.6, 0.15), ENCODED, order=24, rows=SMALL),
+    Start(trees(0.08, 5, 0.75, 0.4), order=21, rows=MEDIUM),
     Start(trees(0.08, 8, 0.6, 0.15), ENCODED, order=29, rows=MEDIUM),
     Start(trees(0.1, 10, 0.9, 0.7) | {"max_bin": 1024}, ENCODED, order=17, rows=LARGE),
 )
