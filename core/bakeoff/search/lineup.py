@@ -51,6 +51,12 @@ class Family:
     """Chains with an optional preprocessor."""
 
     @property
+    def plugin(self) -> str:
+        """The module that declares it, or for a guest its label."""
+        origin = installed().origins.get(("classifier", self.classifier.name))
+        return origin.module if origin and not self.guest else self.label
+
+    @property
     def own_chains(self) -> tuple[str, ...]:
         given = self.variant.preprocessors
         chains = (given,) if isinstance(given, str) else given

@@ -83,7 +83,8 @@ class Pacing:
         # A fit that follows the clock is worth having at a fraction of its full length, until its
         # family has a better one. Nor is a smaller sample worth having after a larger one.
         had = self._rows.get(family.label, 0)
-        needs = (0.5 if had else 0.15) if family.classifier.fit else 1.2
+        first = 0.15 if must or self._folds == 1 else 0.4
+        needs = (0.5 if had else first) if family.classifier.fit else 1.2
         smallest = SMALLEST_SAMPLE if must else max(USEFUL_SAMPLE, self._task.rows // 100, had)
         while needs * self.cost(family, config, rows) > seconds and rows * 0.7 >= smallest:
             rows = int(rows * 0.7)

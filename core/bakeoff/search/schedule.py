@@ -62,6 +62,13 @@ class Schedule:
         if blamed and trial.preprocessors in standing.family.extra_chains:
             self._banned_chains.add(trial.preprocessors)
 
+    def note_loaded(self, family: Family) -> None:
+        """A worker has finished a fit. The families of one plugin share their engine."""
+        if self.standings[family.label].loaded:
+            return
+        for standing in self.standings.values():
+            standing.loaded |= standing.family.plugin == family.plugin
+
     def restore(self, trial: Trial) -> None:
         """Count a trial of an earlier run as started."""
         self.standings[trial.family].note_start(trial.config, trial.seconds)

@@ -97,7 +97,7 @@ class Search:
         running.results[fold] = result
         if result.error:
             return self._end(Ended(running.trial(reason=result.error)))
-        self.schedule.standings[running.plan.family.label].loaded = True
+        self.schedule.note_loaded(running.plan.family)
         self._released += running.held_back
         running.held_back = []
         return (
@@ -168,8 +168,9 @@ class Search:
         ]
         # A family might hang if its cost is unknown, or compile if it is slow to start. So one
         # fold goes ahead of the others.
-        proven, declared = self.schedule.standings[plan.family.label].loaded, plan.family.classifier
-        if self.rules.clocked and not proven and (declared.startup or not declared.cost):
+        standing, declared = self.schedule.standings[plan.family.label], plan.family.classifier
+        doubtful = not standing.succeeded and not declared.cost
+        if self.rules.clocked and (doubtful or declared.startup and not standing.loaded):
             jobs, running.held_back = jobs[:1], jobs[1:]
         return jobs
 

@@ -29,7 +29,7 @@ class Standing:
     spare: bool = False
     """Whether it runs only on spare time."""
     loaded: bool = False
-    """Whether a worker has finished one of its fits in this run."""
+    """Whether a worker has finished a fit of its plugin in this run."""
     exhausted: bool = False
     passed_over: str | None = None
     """Why it has not been tried."""

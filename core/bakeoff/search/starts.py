@@ -47,12 +47,7 @@ class Starts:
     def next(self, moment: Moment | None, trials: int | None, until: float = inf) -> Plan | None:
         """The first that fits in the time, among those whose place is before `until`."""
         while self._queue:
-            # Uncached, an engine takes seconds to compile, which must not hold every worker.
-            busy = moment is not None and any(each.loading for each in self._standings.values())
-            places = [
-                inf if busy and _must_load(entry.standing) else self._place(entry, moment)
-                for entry in self._queue
-            ]
+            places = self._places(moment)
             place = min(places)
             if place >= until or (place >= SPARE_TIME and trials and self._had_spare_turn()):
                 return None
@@ -69,6 +64,19 @@ class Starts:
                 # The jobs ahead may end sooner than they were expected to.
                 self._queue.append(replace(entry, order=entry.order + 10, deferred=True))
         return None
+
+    def _places(self, moment: Moment | None) -> list[float]:
+        """Uncached, an engine takes seconds to compile. That must not delay the first model, or
+        hold every worker."""
+        wait = 0.0
+        if moment and any(each.loading for each in self._standings.values()):
+            wait = inf
+        elif moment and self._has_no_prospect():
+            wait = SPARE_TIME
+        return [
+            self._place(entry, moment) + (wait if _must_load(entry.standing) else 0)
+            for entry in self._queue
+        ]
 
     def _place(self, entry: Entry, moment: Moment | None) -> float:
         lag = behind(entry.standing, self._standings, entry.config.chain)

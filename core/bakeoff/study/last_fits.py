@@ -7,7 +7,7 @@ from typing import Any
 from bakeoff.model.pipeline import Pipeline
 from bakeoff.search.candidates import Candidate
 from bakeoff.search.lineup import Family
-from bakeoff.search.pacing import LAST_CALL, Moment
+from bakeoff.search.pacing import Moment
 from bakeoff.search.schedule import MOST_REPEATS
 from bakeoff.search.search import Search
 from bakeoff.study.retraining import job_on_all_rows
@@ -16,6 +16,8 @@ from bakeoff.workers.job import Job, Result
 KIND = "last"
 MOST_SHARE = 0.2
 """Of the budget."""
+MARGIN = 0.5
+"""Seconds, since the trials ahead may overrun."""
 LEEWAY = 1.3
 """How much longer than expected a fit may take."""
 
@@ -42,7 +44,7 @@ class LastFits:
         ]
         needed = sum(self._owed(m) * self._seconds(m) for m in wanted) / moment.workers
         needed = max([needed, *map(self._seconds, wanted)])
-        due = min(LEEWAY * needed, MOST_SHARE * moment.budget) + LAST_CALL
+        due = min(LEEWAY * needed, MOST_SHARE * moment.budget) + MARGIN
         member = next((m for m in wanted if LEEWAY * self._seconds(m) < moment.left), None)
         if member is None or not (now or moment.left < due):
             return []

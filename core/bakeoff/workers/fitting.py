@@ -26,6 +26,8 @@ from bakeoff.workers.watch import CrossStop, Replay, Timer
 
 SPOT_CHECK_ROWS = 256
 WARM_UP_ROWS = 60
+SHORTEST_FIT = 0.05
+"""The seconds that preprocessing cannot take from a fit."""
 _warm: set[str] = set()
 
 
@@ -68,7 +70,8 @@ def _run(job: Job, table: Table, cache: Cache) -> Result:
     prepared = _prepare(job, classifier, table, train, others, cache)
     matrices = [estimator_input(blocks, classifier.sparse) for blocks in prepared.others]
 
-    seconds = job.seconds and job.seconds - (time.perf_counter() - started)
+    spent = time.perf_counter() - started
+    seconds = job.seconds and max(job.seconds - spent, min(job.seconds, SHORTEST_FIT))
     if classifier.stops_early and job.rounds:
         watch: Timer = Replay(seconds, matrices[0], job.rounds)
     elif valid is None:

@@ -35,7 +35,8 @@ def cost(params: Params, task: Task) -> float:
 
 STARTS = (
     Start(order=1),
-    Start({"C": 300.0}, order=12, rows=NOT_LARGE),
+    Start({"C": 300.0}, order=12, rows=SMALL),
+    Start({"C": 300.0}, order=15, rows=MEDIUM),
     Start({"C": 0.3}, SPLINES, order=18, rows=SMALL),
     Start({"C": 0.3, "ramps.steps": 12}, RAMPS, order=18, rows=MEDIUM),
     Start({"C": 0.1}, RANKED, order=16, rows=NOT_LARGE),

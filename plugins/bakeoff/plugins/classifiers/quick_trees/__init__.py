@@ -67,8 +67,8 @@ def forest_starts(task: Task) -> list[Start]:
 
 
 BOOST_STARTS = (
-    Start(boosted(0.1, 6, 16), ROTATED, order=10.6, rows=NOT_LARGE),
-    Start(boosted(0.1, 5, 32), COMPUTED, order=11.8, rows=NOT_LARGE),
+    Start(boosted(0.1, 6, 16), ROTATED, order=1.5, rows=NOT_LARGE),
+    Start(boosted(0.1, 5, 32), COMPUTED, order=11, rows=NOT_LARGE),
     Start(boosted(0.1, 8, 32, subsample=0.4, reg_lambda=0.3), order=14.5, rows=MEDIUM),
     Start(boosted(0.15, 3, 16, reg_lambda=3.0), order=17, rows=SMALL),
     Start(boosted(0.15, 3, 16, reg_lambda=3.0), order=23, rows=MEDIUM),
