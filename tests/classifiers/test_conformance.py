@@ -6,8 +6,8 @@ from bakeoff.contract.registry import installed
 from bakeoff.testing import check_classifier, check_loader, check_preprocessor
 
 FAMILIES = """zeror oner naive_bayes id3 c45 c50 cart lda qda logistic knn svm kernel_ridge
-random_forest extra_trees gbm adaboost xgboost lightgbm catboost mars genetic_programming mlp
-h2o_deep_learning rnn cnn"""
+random_forest extra_trees quick_forest quick_boost gbm adaboost xgboost lightgbm catboost mars
+genetic_programming mlp h2o_deep_learning rnn cnn"""
 SHORTER = {
     "catboost": {"iterations": 40},
     "h2o_deep_learning": {"epochs": 2},

@@ -78,3 +78,12 @@ def test_weights_count_as_repeated_rows():
     by_weight = fit_calibration(terms, Truth(Rows(truth.rows.y, 3, weight.astype(float))))
     by_copies = fit_calibration(terms[:, :, repeated], Truth(truth.rows.take(repeated)))
     np.testing.assert_allclose(by_weight, by_copies, atol=1e-3)
+
+
+def test_few_rows_keep_more_of_the_members_that_they_cannot_tell_apart():
+    def members(rows):
+        halves, truth = world(rows)
+        noise = np.random.default_rng(1).normal(0, 0.05, (12, 3, rows))
+        return len(blend_of(list(softmax(halves.sum(axis=0) + noise, axis=1)), truth)[0])
+
+    assert members(200) >= 10 > members(50_000)

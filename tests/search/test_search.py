@@ -151,3 +151,18 @@ def test_spare_time_repeats_members_on_other_folds():
 def test_a_large_table_gets_one_holdout(rows, folds):
     table = Table.of(prepare(churn(rows), DataOptions("Churn")))
     assert len(choose_layout(table, 0, None).folds) == folds
+
+
+def test_engines_that_are_slow_to_start_load_one_at_a_time_and_after_a_quick_model():
+    search, moment = search_of(None, Rules(clocked=True)), Moment(600, 600, 2)
+    asked = [search.ask(moment) for _ in range(60)]
+    startups = {
+        s.family.label: s.family.classifier.startup for s in search.schedule.standings.values()
+    }
+    slow = [job for jobs in asked for job in jobs if startups[job.classifier]]
+    assert [job.classifier for job in slow] == ["quick_boost"] and asked[0][0] is not slow[0]
+
+    search.tell(fitting.run(slow[0], search.layout.table, Cache()))
+    assert [job.key[1:] for job in search.ask(moment)] == [(slow[0].key[1], 1), (slow[0].key[1], 2)]
+    later = [search.ask(moment) for _ in range(3)]
+    assert ["quick_forest"] * 3 in [[job.classifier for job in jobs] for jobs in later]

@@ -159,6 +159,9 @@ class Classifier(Plugin):
     It must end when `watch.used()` reaches 1."""
     stops_early: bool = False
     """Whether `fit` wants validation rows."""
+    steady: bool = False
+    """Whether a few more rows change its fit little. One fit on all rows is then as good as the
+    mean of the folds' fits, and replaces them."""
     save: Callable[[Any], bytes] | None = None
     """With `load`, replaces skops as the model's format. Neither may use pickle."""
     load: Callable[[bytes], Any] | None = None

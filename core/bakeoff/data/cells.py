@@ -11,7 +11,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from bakeoff.data.strings import flags, text_buffers
+from bakeoff.data.strings import flags, surely_differ, text_buffers
 from bakeoff.errors import InputError
 
 BLANKS = ("", "?", "nan", "NaN", "#N/A")
@@ -22,6 +22,8 @@ ABSENT = frozenset(
     + [".", "-", "--", "–", "—"]
 )
 """Blank, in either case, among numbers or dates. In other columns they are values."""
+
+FEW_ROWS = 10_000
 
 _BLANKS = pa.array(BLANKS, pa.large_string())
 _ABSENT = pa.array(sorted(ABSENT), pa.large_string())
@@ -86,10 +88,7 @@ class Cells:
 
     @cached_property
     def distinct(self) -> Distinct:
-        encoded = self.array.dictionary_encode()
-        parts = encoded.chunks if isinstance(encoded, pa.ChunkedArray) else [encoded]
-        codes = np.concatenate([_codes(part) for part in parts])
-        texts = _as_text(parts[-1].dictionary)
+        texts, codes = _encoded(self.array)
         tidy = pc.utf8_trim_whitespace(texts) if _may_be_padded(texts) else texts
         blank = pc.is_in(tidy, value_set=_BLANKS) if _may_be_blank(tidy) else None
         if (blank is not None and blank.true_count) or tidy is not texts:
@@ -112,7 +111,7 @@ class Cells:
     def contains(self, character: bytes) -> bool:
         """Whether any text has this character, found without visiting each cell."""
         spans = map(text_buffers, self.chunks)
-        return any((data[at[0] : at[-1]] == ord(character)).any() for at, data in spans)
+        return any(character in data[at[0] : at[-1]].tobytes() for at, data in spans)
 
     def starts_with(self, character: str) -> np.ndarray:
         return flags(pc.starts_with(pc.ascii_ltrim_whitespace(self.array), character))
@@ -165,6 +164,17 @@ def loose(text: str) -> str:
 
 def _is_text(array: Any) -> bool:
     return pa.types.is_large_string(array.type)
+
+
+def _encoded(array: Any) -> tuple[Any, np.ndarray]:
+    """The different values as text, in order of appearance, and each row's place among them."""
+    is_long_text = len(array) > FEW_ROWS and _is_text(array)
+    if is_long_text and surely_differ(array[:FEW_ROWS]) and surely_differ(array):
+        joined = array.combine_chunks() if isinstance(array, pa.ChunkedArray) else array
+        return joined, np.arange(len(array), dtype=np.int32)
+    encoded = array.dictionary_encode()
+    parts = encoded.chunks if isinstance(encoded, pa.ChunkedArray) else [encoded]
+    return _as_text(parts[-1].dictionary), np.concatenate([_codes(part) for part in parts])
 
 
 def _codes(encoded: Any) -> np.ndarray:

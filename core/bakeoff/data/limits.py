@@ -4,6 +4,8 @@ from bakeoff.errors import InputError
 
 MAX_COLUMNS = 100_000
 MAX_CLASSES = 2_000
+LARGEST = 1e30
+"""Larger numbers are cut to this, which float32 holds with room to spare."""
 MAX_CELL_BYTES = 5_000_000
 MAX_LINE_BYTES = 10_000_000
 """One line of a text file."""

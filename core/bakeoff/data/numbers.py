@@ -14,10 +14,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from bakeoff.data.cells import ABSENT, BLANKS, Cells, Reading, Remark
+from bakeoff.data.limits import LARGEST
 from bakeoff.data.strings import flags, matches, sample, text_buffers, without_empty
-
-LARGEST = 1e30
-"""Larger values are cut to this, which float32 holds with room to spare."""
 
 _SPACES = " \u00a0\u202f\u2009"
 _SIGNS = "$€£¥₹₩₽₺₪₫฿₴₦₱¢￥"

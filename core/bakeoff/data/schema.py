@@ -15,7 +15,7 @@ from bakeoff.data.cells import Reading, cells_of
 from bakeoff.data.column import KINDS, Column
 from bakeoff.data.drift import Drift, Remarks
 from bakeoff.data.labels import find_classes
-from bakeoff.data.numbers import LARGEST
+from bakeoff.data.limits import LARGEST
 from bakeoff.data.options import Conventions
 from bakeoff.data.source import named, read_table
 from bakeoff.data.wording import count, listed

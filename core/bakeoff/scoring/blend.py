@@ -21,6 +21,8 @@ CROWDING = 40.0
 members apart, and a mixture of many is then safer than the one that fits those rows best."""
 FEW_ROWS = 1000
 """Beyond this it fades, since more members then gain nothing and slow every prediction."""
+WEAK = 1.2
+"""A member with this many times the best loss gets no share merely for being another."""
 POOL_PENALTY = 15.0
 SMALLEST_POWER = 0.05
 SLIGHT_WEIGHTS = 0.035, 0.07
@@ -112,8 +114,11 @@ def _greedy(right: np.ndarray, row_share: np.ndarray) -> np.ndarray:
     """Ensemble selection with replacement (Caruana et al., 2004), on each member's probability
     for the true class."""
     counts, total = np.zeros(len(right)), np.zeros_like(right[0])
+    losses = -np.log(right + 1e-9) @ row_share
+    weak = losses > WEAK * (losses.min() + 0.01)
     for step in range(1, GREEDY_STEPS + 1):
-        crowding = _crowding(len(row_share)) * 2 * counts / step**2
+        taken = np.where(weak, counts.max(), counts)
+        crowding = _crowding(len(row_share)) * 2 * taken / step**2
         best = np.argmax(np.log(right + total) @ row_share - crowding)
         counts[best] += 1
         total += right[best]

@@ -69,15 +69,15 @@ class LastFits:
         return True
 
     def pipelines(self, member: Candidate) -> tuple[Pipeline, ...]:
-        """The last fits replace the folds' if there is one for each repeat, as the calibration
-        expects, and if they need no early stopping. Otherwise they join them."""
+        """A steady family's last fits replace the others, if there is one for each repeat, as
+        the calibration expects. Otherwise they join them."""
         last = tuple(self._fitted[member.trial.number])
-        enough = len(last) >= member.repeats and not self._family(member).classifier.stops_early
+        enough = len(last) >= member.repeats and self._family(member).classifier.steady
         return last if enough else last + member.pipelines
 
     def _owed(self, member: Candidate) -> int:
-        # Early stopping makes the folds' fits differ, and their mean is as good as a last fit.
-        averaged = self._family(member).classifier.stops_early and len(member.pipelines) > 1
+        # Where fits differ much, one more adds little to the mean of several.
+        averaged = not self._family(member).classifier.steady and len(member.pipelines) > 1
         if averaged or member.trial.max_rows:
             return 0
         return max(member.repeats - self._asked[member.trial.number], 0)

@@ -31,6 +31,7 @@ def forest(name: str, kind: str, description: str, starts: Sequence[Start]) -> C
         preprocessors=(ORDINAL, ONE_HOT, TARGET, ROTATED, COMPUTED),
         starts=starts,
         cost=partial(_cost, 0.25 if kind.startswith("Extra") else 1.0),
+        steady=True,
         max_rows=rows_for_a_forest,
         fit=_grow,
         save=_save,

@@ -40,6 +40,7 @@ def bakeoff_classifiers() -> list[Classifier]:
             preprocessors=(SCALED, SQUASHED, RANKED, SPLINES),
             starts=STARTS,
             cost=quick_cost,
+            steady=True,
             save=save_weights,
             load=load_weights,
             describe=describe_weights,

@@ -56,6 +56,7 @@ def bakeoff_classifiers() -> list[Classifier]:
             sparse=True,
             starts=STARTS,
             cost=cost,
+            steady=True,
             save=save_weights,
             load=load_weights,
             describe=describe_weights,

@@ -63,6 +63,7 @@ def bakeoff_classifiers() -> list[Classifier]:
             preprocessors=(SCALED, SQUASHED, RANKED, SPLINES, WHITENED, RAMPS),
             starts=STARTS,
             cost=cost,
+            steady=True,
             max_rows=lambda task: min(100_000, 10_000_000 // width(task)),
             holds_rows=True,
         )

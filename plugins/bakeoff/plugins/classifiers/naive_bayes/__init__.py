@@ -29,5 +29,6 @@ def bakeoff_classifiers() -> list[Classifier]:
             sparse=True,
             starts=(Start(order=56),),
             cost=lambda params, task: 0.003 + 2e-7 * task.rows * width(task, one_hot=False),
+            steady=True,
         )
     ]

@@ -51,6 +51,7 @@ def bakeoff_classifiers() -> list[Classifier]:
             starts=STARTS,
             skip=skip,
             cost=quick_cost,
+            steady=True,
             max_rows=rows_within_memory,
         )
     ]

@@ -97,6 +97,7 @@ def bakeoff_classifiers() -> list[Classifier]:
         description="A forest of random cuts, which favours the columns that prove useful",
         starts=forest_starts,
         cost=forest_cost,
+        steady=True,
         max_rows=rows_for_a_forest,
         **shared,
     )

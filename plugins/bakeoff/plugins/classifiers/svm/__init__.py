@@ -69,6 +69,7 @@ def bakeoff_classifiers() -> list[Classifier]:
             sparse=True,
             starts=(Start(order=52),),
             cost=cost,
+            steady=True,
             # An approximated kernel and LIBLINEAR's copy of it take 12 kB a row.
             max_rows=lambda task: min(rows_within_memory(task), 100_000),
             holds_rows=True,

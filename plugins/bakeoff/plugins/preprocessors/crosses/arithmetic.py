@@ -7,13 +7,13 @@ from typing import Self
 import numpy as np
 
 from bakeoff import Feature
+from bakeoff.data.limits import LARGEST
 from bakeoff.plugins.preprocessors._transformer import Transformer
 from bakeoff.plugins.preprocessors.encoding.target import indicators
 
 MOST_COLUMNS = 12
 SAMPLE = 6000
 BINS = 12
-LARGEST = 1e30
 OPERATIONS = {"-": np.subtract, "+": np.add, "*": np.multiply, "/": np.divide}
 
 
