@@ -23,10 +23,10 @@ def world(rows=4000, classes=3, seed=0):
     return halves, Truth(Rows(y, classes))
 
 
-def blend_of(raw, truth):
+def blend_of(raw, truth, slow=()):
     prior = truth.rows.prior()
     calibrations = np.array([fit_calibration(calibration_terms(p, prior), truth) for p in raw])
-    return fit_blend(raw, calibrations, truth, prior)
+    return fit_blend(raw, calibrations, truth, prior, slow)
 
 
 def test_newtons_method_finds_the_bounded_optimum():
@@ -87,3 +87,11 @@ def test_few_rows_keep_more_of_the_members_that_they_cannot_tell_apart():
         return len(blend_of(list(softmax(halves.sum(axis=0) + noise, axis=1)), truth)[0])
 
     assert members(200) >= 10 > members(50_000)
+
+
+def test_a_slow_member_stays_only_if_it_knows_more():
+    halves, truth = world(400)
+    first, second = softmax(halves, axis=1)
+    assert blend_of([first, first, second], truth)[0] == [0, 1, 2]
+    assert blend_of([first, first, second], truth, slow=[1, 2])[0] == [0, 1, 2]
+    assert blend_of([first, first, second], truth, slow=[1])[0] == [0, 2]

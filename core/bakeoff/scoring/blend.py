@@ -29,6 +29,8 @@ SLIGHT_WEIGHTS = 0.035, 0.07
 """Members below these go, in turn, since each costs time in every prediction."""
 PRUNING_LOSS = 0.003
 """The most that this may add to the loss, as a share of it."""
+CHANCE = 1.0
+"""What a few more members gain by chance alone, in rows' worth of loss."""
 
 
 @dataclass(frozen=True)
@@ -75,23 +77,34 @@ class Blend:
 
 
 def fit_blend(
-    raw: Sequence[np.ndarray], calibrations: np.ndarray, truth: Truth, prior: np.ndarray
+    raw: Sequence[np.ndarray],
+    calibrations: np.ndarray,
+    truth: Truth,
+    prior: np.ndarray,
+    slow: Sequence[int] = (),
 ) -> tuple[list[int], Blend]:
-    """Which of the candidates the blend uses, and the blend of those."""
+    """Which of the candidates the blend uses, and the blend of those. It does without those at
+    the positions `slow` if it can."""
     members = _calibrated(raw, calibrations, prior)
     used, blend = _weigh(members, calibrations, truth, prior)
 
-    def loss(used: np.ndarray, blend: Blend) -> float:
-        crowding = _crowding(len(truth.rows)) * (blend.shares @ blend.shares)
-        return truth.loss(blend.combine(members[used])) + crowding
+    def loss(used: np.ndarray, blend: Blend, crowding: float = 0.0) -> float:
+        return truth.loss(blend.combine(members[used])) + crowding * (blend.shares @ blend.shares)
 
-    allowed = (1 + PRUNING_LOSS) * loss(used, blend)
+    def lightened(kept: np.ndarray, allowed: float, crowding: float) -> tuple[np.ndarray, Blend]:
+        among, lighter = _weigh(members[kept], calibrations[kept], truth, prior)
+        is_as_good = loss(kept[among], lighter, crowding) <= allowed
+        return (kept[among], lighter) if is_as_good else (used, blend)
+
+    if np.isin(used, slow).any() and len(slow) < len(raw):
+        allowed = (1 + PRUNING_LOSS) * loss(used, blend) + CHANCE / len(truth.rows)
+        used, blend = lightened(np.setdiff1d(np.arange(len(raw)), slow), allowed, 0.0)
+    crowding = _crowding(len(truth.rows))
+    allowed = (1 + PRUNING_LOSS) * loss(used, blend, crowding)
     for slight in SLIGHT_WEIGHTS:
         kept = used[blend.weights >= slight]
         if 0 < len(kept) < len(used):
-            among, lighter = _weigh(members[kept], calibrations[kept], truth, prior)
-            if loss(kept[among], lighter) <= allowed:
-                used, blend = kept[among], lighter
+            used, blend = lightened(kept, allowed, crowding)
     return used.tolist(), blend
 
 

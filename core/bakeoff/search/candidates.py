@@ -1,6 +1,7 @@
 """The bounded set of trials that the blend may draw on."""
 
 from collections import Counter
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -55,8 +56,9 @@ class Candidates:
     """Keeps the shortlist, and also the shortlist that each cross-fitting part's absence would
     have given. The estimate can then redo the whole selection without the rows that it scores."""
 
-    def __init__(self, layout: Layout) -> None:
-        self._layout = layout
+    def __init__(self, layout: Layout, slow: Collection[str] = ()) -> None:
+        """The families that are `slow` to load or to predict have to earn a place in the blend."""
+        self._layout, self._slow = layout, slow
         self.held: dict[int, Candidate] = {}
 
     def offer(self, candidate: Candidate) -> None:
@@ -83,8 +85,8 @@ class Candidates:
 
     def blend(self) -> tuple[list[Candidate], Blend]:
         chosen, layout = self.shortlist(), self._layout
-        calibrations = np.array([each.calibration for each in chosen])
-        used, blend = fit_blend([c.raw for c in chosen], calibrations, layout.truth, layout.prior)
+        raw, calibrations = [c.raw for c in chosen], np.array([c.calibration for c in chosen])
+        used, blend = fit_blend(raw, calibrations, layout.truth, layout.prior, self._marks(chosen))
         return [chosen[index] for index in used], blend
 
     def cross_fit(self) -> np.ndarray:
@@ -102,6 +104,11 @@ class Candidates:
                 fit_calibration(calibration_terms(values, layout.prior), truth, each.calibration)
                 for values, each in zip(raw, chosen, strict=True)
             ]
-            used, blend = fit_blend(raw, np.array(calibrations), truth, layout.prior)
+            used, blend = fit_blend(
+                raw, np.array(calibrations), truth, layout.prior, self._marks(chosen)
+            )
             result[inside] = blend.apply([chosen[index].raw[:, inside] for index in used]).T
         return result / result.sum(axis=1, keepdims=True)
+
+    def _marks(self, chosen: list[Candidate]) -> list[int]:
+        return [index for index, each in enumerate(chosen) if each.trial.family in self._slow]

@@ -115,7 +115,8 @@ class Schedule:
             trial, done = member.trial, repeats(member)
             family = self.standings[trial.family].family
             # Only an iterative fit varies with its seed enough to be worth averaging.
-            if done >= MOST_REPEATS or weight < 0.08 or not family.classifier.fit:
+            varies = family.classifier.fit and not family.classifier.steady
+            if done >= MOST_REPEATS or weight < 0.08 or not varies:
                 continue
             plan = self._pacing.plan(family, trial.config, moment, 1, must=True)
             if plan and plan.seconds and plan.seconds > 0.9 * trial.fold_seconds:

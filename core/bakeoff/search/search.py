@@ -58,12 +58,13 @@ class Search:
     ) -> None:
         self.layout, self.objective, self.rules, self.name = layout, objective, rules, name
         self.trials: list[Trial] = []
-        self.candidates = Candidates(layout)
         self.blend_seconds = 0.0
         """How long the latest blend took to fit."""
         folds = len(layout.folds)
         self.pacing = Pacing(layout.task, folds, rules.clocked, rules.fit_limit)
         self.schedule = Schedule(families, layout.task, folds, self.pacing, rules.blending)
+        spare = [label for label, standing in self.schedule.standings.items() if standing.spare]
+        self.candidates = Candidates(layout, slow=spare)
         self._running: dict[int, Running] = {}
         self._unseen: dict[int, Ended] = {}
         """Trials that have ended, but that choices must not know of yet."""

@@ -1,8 +1,6 @@
 """As a budget ends, fits the blend's members once more, with the rows that each fold left out."""
 
-from collections import Counter, defaultdict
 from dataclasses import replace
-from typing import Any
 
 from bakeoff.model.pipeline import Pipeline
 from bakeoff.search.candidates import Candidate
@@ -13,11 +11,11 @@ from bakeoff.search.search import Search
 from bakeoff.study.retraining import job_on_all_rows
 from bakeoff.workers.job import Job, Result
 
-KIND = "last"
+LAST = "last"
 MOST_SHARE = 0.2
 """Of the budget."""
-MARGIN = 0.5
-"""Seconds, since the trials ahead may overrun."""
+MARGIN_SECONDS, MARGIN_SHARE = 0.3, 0.04
+"""The trials ahead may overrun."""
 LEEWAY = 1.3
 """How much longer than expected a fit may take."""
 
@@ -27,60 +25,62 @@ class LastFits:
 
     def __init__(self, search: Search) -> None:
         self._search = search
-        self._asked: Counter[int] = Counter()
-        self._fitted: dict[int, list[Pipeline]] = defaultdict(list)
-        self.pending: dict[tuple[Any, ...], float] = {}
+        self._fitted: dict[int, Pipeline | None] = {}
+        """For each trial that has been asked for."""
+        self.pending: dict[int, float] = {}
         """The expected seconds of those under way."""
         self.blobs: dict[str, bytes] = {}
 
-    def ask(self, moment: Moment | None, now: bool = False) -> list[Job]:
-        """The next that is due: when only their own time is left, or `now`."""
+    def ask(self, moment: Moment | None, left: float, now: bool = False) -> list[Job]:
+        """The next that is due: when only their own time is left, or `now`.
+
+        They go ahead of the waiting jobs, and so have all of the seconds that are `left`.
+        """
         layout, members = self._search.layout, self._search.schedule.members
         # A study by time retrains its members in any case.
         if moment is None or layout.table.rows.times is not None:
             return []
-        wanted = [
-            member for member, _ in sorted(members, key=lambda m: -m[1]) if self._owed(member)
-        ]
-        needed = sum(self._owed(m) * self._seconds(m) for m in wanted) / moment.workers
-        needed = max([needed, *map(self._seconds, wanted)])
-        due = min(LEEWAY * needed, MOST_SHARE * moment.budget) + MARGIN
-        member = next((m for m in wanted if LEEWAY * self._seconds(m) < moment.left), None)
-        if member is None or not (now or moment.left < due):
+        wanted = [m for m, _ in sorted(members, key=lambda each: -each[1]) if self._gains(m)]
+        costs = [self._seconds(member) for member in wanted]
+        needed = min(
+            LEEWAY * max([sum(costs) / moment.workers, *costs]), MOST_SHARE * moment.budget
+        )
+        due = now or moment.left < needed + MARGIN_SECONDS + MARGIN_SHARE * moment.budget
+        member = next((m for m in wanted if LEEWAY * self._seconds(m) < left), None)
+        if member is None or not due:
             return []
-        trial = member.trial
-        self._asked[trial.number] += 1
-        key, family = (KIND, trial.number, self._asked[trial.number]), self._family(member)
-        self.pending[key] = self._seconds(member)
+        trial, family = member.trial, self._family(member)
+        self._fitted[trial.number], self.pending[trial.number] = None, self._seconds(member)
+        key = LAST, trial.number, 0
         job = job_on_all_rows(
             key, family, trial.config, member.pipelines, layout.table, layout.seed
         )
-        seconds = self.pending[key] if trial.cut_short else moment.left
-        return [replace(job, seconds=seconds, variation=MOST_REPEATS + key[2])]
+        seconds = self._seconds(member) if trial.cut_short else left
+        limit = self._search.rules.fit_limit or 10 + 5 * self._seconds(member)
+        return [replace(job, seconds=seconds, limit=limit, variation=MOST_REPEATS)]
 
     def tell(self, result: Result) -> bool:
         """Whether the result was one of these."""
-        if self.pending.pop(result.key, None) is None:
+        if result.key[0] != LAST:
             return False
-        before = self._search.held().get(result.key[1])
-        if before and result.pipeline and (before.trial.cut_short or not result.cut_short):
-            self._fitted[before.trial.number].append(result.pipeline)
+        del self.pending[number := result.key[1]]
+        before = self._search.held().get(number)
+        if before and (before.trial.cut_short or not result.cut_short):
+            self._fitted[number] = result.pipeline
             self.blobs |= result.blobs
         return True
 
     def pipelines(self, member: Candidate) -> tuple[Pipeline, ...]:
-        """A steady family's last fits replace the others, if there is one for each repeat, as
-        the calibration expects. Otherwise they join them."""
-        last = tuple(self._fitted[member.trial.number])
-        enough = len(last) >= member.repeats and self._family(member).classifier.steady
-        return last if enough else last + member.pipelines
+        """A steady family's last fit replaces the others. Any other's joins them."""
+        if (last := self._fitted.get(member.trial.number)) is None:
+            return member.pipelines
+        return (last,) if self._family(member).classifier.steady else (last, *member.pipelines)
 
-    def _owed(self, member: Candidate) -> int:
-        # Where fits differ much, one more adds little to the mean of several.
-        averaged = not self._family(member).classifier.steady and len(member.pipelines) > 1
-        if averaged or member.trial.max_rows:
-            return 0
-        return max(member.repeats - self._asked[member.trial.number], 0)
+    def _gains(self, member: Candidate) -> bool:
+        """Where fits differ much, one more adds little to the mean of several."""
+        steady = self._family(member).classifier.steady and member.repeats == 1
+        is_new = member.trial.number not in self._fitted and not member.trial.max_rows
+        return is_new and (steady or len(member.pipelines) == 1)
 
     def _family(self, member: Candidate) -> Family:
         return self._search.schedule.standings[member.trial.family].family

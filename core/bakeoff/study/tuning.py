@@ -24,12 +24,12 @@ from bakeoff.study.api import Crew
 from bakeoff.study.coverage import require_learnable
 from bakeoff.study.finishing import Finish
 from bakeoff.study.interrupts import interruptible
-from bakeoff.study.last_fits import LastFits
+from bakeoff.study.last_fits import LAST, LastFits
 from bakeoff.study.latest import LatestRows
 from bakeoff.study.settings import Settings
 from bakeoff.study.stash import Stash
 from bakeoff.study.study import Study
-from bakeoff.workers.job import Result, Table
+from bakeoff.workers.job import Job, Result, Table
 
 
 @dataclass(frozen=True)
@@ -129,25 +129,30 @@ class Tuning:
         executor.abandon()
 
     def _feed(self, left: float) -> None:
-        search, executor, budget = self._search, self._executor, self._settings.budget
-        workers = max(executor.workers, 1)
+        search, executor, last = self._search, self._executor, self._last
+        workers, has_folds = max(executor.workers, 1), len(search.layout.folds) > 1
         # Short jobs queue up, so that no worker waits while a trial is scored. A long one is
         # planned only when it can start.
-        depth = workers if len(search.layout.folds) == 1 else 3 * workers + 2
-        while executor.waiting + executor.running < depth:
-            backlog = search.backlog() + sum(self._last.pending.values())
-            ahead = backlog / workers if len(search.layout.folds) > 1 else 0
+        depth = 3 * workers + 2 if has_folds else workers
+        while (has_room := executor.waiting + executor.running < depth) or has_folds:
+            ahead = (search.backlog() + sum(last.pending.values())) / workers if has_folds else 0
+            budget = self._settings.budget
             moment = Moment(budget, left - ahead, workers) if budget else None
-            jobs = self._last.ask(moment) or search.ask(moment)
-            if not jobs and search.idle:
-                search.settle()
-                jobs = self._last.ask(moment, now=True)
-            if not jobs and search.idle or (moment and moment.left < moment.budget / 2):
-                jobs += self._latest.ask(moment)
+            jobs = last.ask(moment, left) or (self._ask(moment, left) if has_room else [])
             if not jobs:
                 return
             for job in jobs:
-                executor.submit(job)
+                executor.submit(job, first=job.key[0] == LAST)
+
+    def _ask(self, moment: Moment | None, left: float) -> list[Job]:
+        search = self._search
+        jobs = search.ask(moment)
+        if not jobs and search.idle:
+            search.settle()
+            jobs = self._last.ask(moment, left, now=True)
+        if not jobs and search.idle or (moment and moment.left < moment.budget / 2):
+            jobs += self._latest.ask(moment)
+        return jobs
 
     def _take(self, result: Result) -> None:
         search = self._search

@@ -49,12 +49,12 @@ class DaskExecutor(Executor):
     def share(self, table: Table) -> None:
         self._tables[table.id] = table
 
-    def submit(self, job: Job) -> None:
+    def submit(self, job: Job, first: bool = False) -> None:
         with self._change:
             if not self._needed.issuperset(needs(job)):
                 self._needed.update(needs(job))
                 self._note_gaps()
-            super().submit(job)
+            super().submit(job, first)
 
     def results(self, timeout: float) -> list[Result]:
         results = super().results(timeout)

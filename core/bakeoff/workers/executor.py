@@ -77,9 +77,9 @@ class Executor:
     def running(self) -> int:
         return len(self._running)
 
-    def submit(self, job: "Job") -> None:
+    def submit(self, job: "Job", first: bool = False) -> None:
         with self._change:
-            self._waiting.append(job)
+            self._waiting.insert(0 if first else len(self._waiting), job)
             self._change.notify_all()
 
     def cancel(self, unwanted: Callable[["Job"], bool]) -> None:
