@@ -10,6 +10,7 @@ import json
 import pickle
 import time
 from dataclasses import replace
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -72,10 +73,11 @@ def main() -> None:
     parser.add_argument("tables", type=Path, nargs="+")
     parser.add_argument("--bank", type=Path, default=Path("race-results/bank"))
     parser.add_argument("--configs", type=Path, default=Path(__file__).with_name("bank.jsonl"))
+    parser.add_argument("--splits", type=int, default=1, help="how many of each table")
     options = parser.parse_args()
-    for path in options.tables:
-        frame, folder = pd.read_csv(path), options.bank / path.name.partition(".")[0]
-        halves = train_test_split(frame, test_size=0.3, stratify=frame["target"], random_state=0)
+    for path, seed in product(options.tables, range(options.splits)):
+        frame, folder = pd.read_csv(path), options.bank / f"{path.name.partition('.')[0]}@{seed}"
+        halves = train_test_split(frame, test_size=0.3, stratify=frame["target"], random_state=seed)
         train = prepare(halves[0], DataOptions("target"))
         test = Table.of(prepare_labelled(halves[1], train.schema))
         layout, cache = choose_layout(Table.of(train), 0, None), Cache()

@@ -26,13 +26,13 @@ MIXTURE_STEPS = 12
 
 @dataclass(eq=False)
 class Bank:
-    """One table's results."""
+    """The results on one split of a table."""
 
     folder: Path
 
     def __post_init__(self) -> None:
         self.layout, test_rows = pickle.loads((self.folder / "rows").read_bytes())
-        self.test = Truth(test_rows)
+        self.test, self.table = Truth(test_rows), self.folder.name.partition("@")[0]
         files = (path for path in self.folder.iterdir() if path.name != "rows")
         self.runs = {p.name: run for p in files if (run := pickle.loads(p.read_bytes()))}
         for run in self.runs.values():
@@ -91,17 +91,17 @@ def main() -> None:
     for size, (fewest, most) in {"small": SMALL, "medium": MEDIUM, "large": LARGE}.items():
         if not (banks := [bank for bank in every if fewest <= bank.layout.task.rows < most]):
             continue
-        print(f"{size}: {len(banks)} tables")
+        tables = sorted({bank.table for bank in banks})
+        print(f"{size}: {len(banks)} splits of {len(tables)} tables")
         for name in choose(banks, list(known), options.count)[1:]:
             family, config = known[name]
             print(f"  {family.label} {config.chain!r} {config.params}")
         held_out, whole = [], []
         for part in range(3):
-            chosen = choose(
-                [b for b in banks if b not in banks[part::3]], list(known), options.count
-            )
-            held_out += [bank.blend_loss(chosen) for bank in banks[part::3]]
-            whole += [bank.blend_loss(list(known)) for bank in banks[part::3]]
+            left_out = [bank for bank in banks if bank.table in tables[part::3]]
+            chosen = choose([b for b in banks if b not in left_out], list(known), options.count)
+            held_out += [bank.blend_loss(chosen) for bank in left_out]
+            whole += [bank.blend_loss(list(known)) for bank in left_out]
         ratio = np.exp(regret(held_out) - regret(whole))
         print(f"  On tables left out, {ratio:.3f} times the loss of all {len(known)} together.")
 

@@ -1,7 +1,8 @@
 """What format 1 stored must open in every later release. Never regenerate these files.
 
 `model-1` has a member of every family that needs no extra, and `model-1-text` the preprocessors for
-text. `study-1.zip` is a project folder with a finished `tune` and `compare`. All rows are made up.
+text. `model-1-flat` has the families and preprocessors that are stored as plain arrays.
+`study-1.zip` is a project folder with a finished `tune` and `compare`. All rows are made up.
 """
 
 import json
@@ -18,7 +19,7 @@ import bakeoff
 HERE = Path(__file__).parent
 
 
-@pytest.mark.parametrize("name", ["model-1", "model-1-text"])
+@pytest.mark.parametrize("name", ["model-1", "model-1-text", "model-1-flat"])
 def test_the_model_gives_the_answers_that_it_gave(name):
     expected = pd.read_csv(HERE / f"{name}-answers.csv")
     model = bakeoff.load(HERE / f"{name}.bakeoff")

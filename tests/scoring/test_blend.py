@@ -91,7 +91,7 @@ def test_few_rows_keep_more_of_the_members_that_they_cannot_tell_apart():
 
 def test_a_slow_member_stays_only_if_it_knows_more():
     halves, truth = world(400)
-    first, second = softmax(halves, axis=1)
-    assert blend_of([first, first, second], truth)[0] == [0, 1, 2]
-    assert blend_of([first, first, second], truth, slow=[1, 2])[0] == [0, 1, 2]
-    assert blend_of([first, first, second], truth, slow=[1])[0] == [0, 2]
+    part, whole = softmax(halves[0], axis=0), softmax(halves.sum(axis=0), axis=0)
+    assert blend_of([whole, whole], truth)[0] == [0, 1]
+    assert blend_of([whole, whole], truth, slow=[0])[0] == [1]
+    assert 0 in blend_of([whole, part], truth, slow=[0])[0]

@@ -77,10 +77,10 @@ class LastFits:
         return (last,) if self._family(member).classifier.steady else (last, *member.pipelines)
 
     def _gains(self, member: Candidate) -> bool:
-        """Where fits differ much, one more adds little to the mean of several."""
+        """Where fits differ much, one more adds little to those of several folds."""
         steady = self._family(member).classifier.steady and member.repeats == 1
         is_new = member.trial.number not in self._fitted and not member.trial.max_rows
-        return is_new and (steady or len(member.pipelines) == 1)
+        return is_new and (steady or len(self._search.layout.folds) == 1)
 
     def _family(self, member: Candidate) -> Family:
         return self._search.schedule.standings[member.trial.family].family
