@@ -1,4 +1,5 @@
 import random
+from dataclasses import replace
 
 import pytest
 from sklearn.dummy import DummyClassifier
@@ -166,3 +167,12 @@ def test_engines_that_are_slow_to_start_load_one_at_a_time_and_after_a_quick_mod
     assert [job.key[1:] for job in search.ask(moment)] == [(slow[0].key[1], 1), (slow[0].key[1], 2)]
     later = [search.ask(moment) for _ in range(3)]
     assert ["quick_forest"] * 3 in [[job.classifier for job in jobs] for jobs in later]
+
+
+def test_a_resumed_search_goes_on_with_an_engine_that_it_had_repeated():
+    first = search_of(["quick_boost"], Rules(trials=1))
+    (trial,) = drive(first)
+    search = search_of(None, Rules(clocked=True))
+    search.restore([trial, replace(trial, number=1, repeat_of=0)], first.held())
+    asked = [job.classifier for _ in range(8) for job in search.ask(Moment(600, 600, 2))]
+    assert asked.count("quick_boost") == 1

@@ -111,7 +111,7 @@ class Cells:
     def contains(self, character: bytes) -> bool:
         """Whether any text has this character, found without visiting each cell."""
         spans = map(text_buffers, self.chunks)
-        return any(character in data[at[0] : at[-1]].tobytes() for at, data in spans)
+        return any((data[at[0] : at[-1]] == ord(character)).any() for at, data in spans)
 
     def starts_with(self, character: str) -> np.ndarray:
         return flags(pc.starts_with(pc.ascii_ltrim_whitespace(self.array), character))

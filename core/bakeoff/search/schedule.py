@@ -47,12 +47,15 @@ class Schedule:
         if plan is None and moment:
             plan = self._next_repeat(moment)
         if plan:
-            self.standings[plan.family.label].note_start(plan.config, plan.cost * self._folds)
+            standing = self.standings[plan.family.label]
+            standing.note_start(plan.config, plan.cost * self._folds)
+            standing.loading = moment is not None and standing.must_load
         return plan
 
     def observe(self, trial: Trial, loss: float, candidate: Candidate | None) -> None:
         """Take in a trial's end. `loss` is on the study's metric."""
         standing = self.standings[trial.family]
+        standing.loading = False
         self._pacing.observe(standing.family, trial)
         if trial.repeat_of is not None:
             return
@@ -64,6 +67,7 @@ class Schedule:
 
     def note_loaded(self, family: Family) -> None:
         """A worker has finished a fit. The families of one plugin share their engine."""
+        self.standings[family.label].loading = False
         if self.standings[family.label].loaded:
             return
         for standing in self.standings.values():
@@ -84,8 +88,10 @@ class Schedule:
 
     def _next_suggestion(self, moment: Moment | None) -> Plan | None:
         """From the family whose promise is greatest for the time that it has had."""
-        waiting = [each for each in self.standings.values() if moment and each.loading]
-        searchable = [s for s in self.standings.values() if s.searchable and s not in waiting]
+        busy = any(standing.loading for standing in self.standings.values())
+        searchable = [
+            s for s in self.standings.values() if s.searchable and not (busy and s.must_load)
+        ]
         for standing in sorted(searchable, key=lambda s: -self._promise(s) / (s.spent + 1)):
             family, sampler = standing.family, self._samplers[standing.family.label]
             share = 0.4 if self._folds > 1 or not moment else 1 / moment.workers

@@ -169,9 +169,9 @@ class Search:
         ]
         # A family might hang if its cost is unknown, or compile if it is slow to start. So one
         # fold goes ahead of the others.
-        standing, declared = self.schedule.standings[plan.family.label], plan.family.classifier
-        doubtful = not standing.succeeded and not declared.cost
-        if self.rules.clocked and (doubtful or declared.startup and not standing.loaded):
+        standing = self.schedule.standings[plan.family.label]
+        doubtful = not standing.succeeded and not plan.family.classifier.cost
+        if standing.loading or (self.rules.clocked and doubtful):
             jobs, running.held_back = jobs[:1], jobs[1:]
         return jobs
 

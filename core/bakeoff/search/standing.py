@@ -14,7 +14,7 @@ TRIAL_OVERHEAD = 0.05
 """The seconds that choosing, scoring and recording any trial take."""
 
 
-@dataclass(eq=False)
+@dataclass
 class Standing:
     family: Family
     seen: set[str] = field(default_factory=set)
@@ -30,6 +30,8 @@ class Standing:
     """Whether it runs only on spare time."""
     loaded: bool = False
     """Whether a worker has finished a fit of its plugin in this run."""
+    loading: bool = False
+    """Whether the fit that loads its engine is under way."""
     exhausted: bool = False
     passed_over: str | None = None
     """Why it has not been tried."""
@@ -39,10 +41,9 @@ class Standing:
         return self.strikes >= STRIKES
 
     @property
-    def loading(self) -> bool:
-        """Whether it is slow to start, and its first fit is under way."""
-        under_way = self.started > self.succeeded + self.failed
-        return under_way and not self.loaded and self.family.classifier.startup > 0
+    def must_load(self) -> bool:
+        """Whether it is slow to start and has yet to. One that the user named does not wait."""
+        return self.family.classifier.startup > 0 and not self.loaded and not self.family.named
 
     @property
     def searchable(self) -> bool:

@@ -69,12 +69,12 @@ class Starts:
         """Uncached, an engine takes seconds to compile. That must not delay the first model, or
         hold every worker."""
         wait = 0.0
-        if moment and any(each.loading for each in self._standings.values()):
+        if any(each.loading for each in self._standings.values()):
             wait = inf
         elif moment and self._has_no_prospect():
             wait = SPARE_TIME
         return [
-            self._place(entry, moment) + (wait if _must_load(entry.standing) else 0)
+            self._place(entry, moment) + (wait if entry.standing.must_load else 0)
             for entry in self._queue
         ]
 
@@ -131,11 +131,6 @@ class Starts:
             return False
         self._spare_spent += cost
         return True
-
-
-def _must_load(standing: Standing) -> bool:
-    family = standing.family
-    return family.classifier.startup > 0 and not standing.loaded and not family.named
 
 
 def _of(standing: Standing, task: Task, tuned: bool) -> list[Entry]:

@@ -36,7 +36,7 @@ class Training:
     def add_round(self, number: int) -> bool:
         found = self._probabilities(slice(len(self._weight)))[self._scored[0] :]
         slope, curve = self._wanted - found, found * (1 - found)
-        # Rows that are settled are seldom drawn, and then count for more (Ibragimov, 2019).
+        # Rows that are settled are seldom drawn, and then count for more.
         need = np.sqrt((slope * slope + DOUBT * curve).sum(axis=0)) * self._weight + 1e-12
         chance = np.minimum(need * (self._share * len(need) / need.sum()), 1)
         rows = np.flatnonzero(self._random.random(len(need), np.float32) < chance)

@@ -66,7 +66,7 @@ class Grower:
         return Tree(left, feature.astype(np.int32), threshold.copy(), sums)
 
     def _sketch(self, outputs: int) -> np.ndarray:
-        """Many classes are projected at random for each tree (Iosipoi and Vakhrushin, 2022)."""
+        """Many classes are projected at random for each tree."""
         if outputs <= TARGETS:
             return np.eye(outputs, TARGETS + 1, dtype=np.float32)
         return self._random.standard_normal((outputs, TARGETS + 1), np.float32) / TARGETS**0.5
