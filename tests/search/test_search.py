@@ -176,3 +176,20 @@ def test_a_resumed_search_goes_on_with_an_engine_that_it_had_repeated():
     search.restore([trial, replace(trial, number=1, repeat_of=0)], first.held())
     asked = [job.classifier for _ in range(8) for job in search.ask(Moment(600, 600, 2))]
     assert asked.count("quick_boost") == 1
+
+
+def test_a_trial_that_cannot_end_in_time_is_given_up_unless_it_is_its_familys_first():
+    search, moment = search_of(["logistic"], Rules(clocked=True)), Moment(600, 600, 2)
+
+    def slow(job):
+        return replace(
+            fitting.run(job, search.layout.table, Cache()), fit_seconds=10.0, seconds=10.0
+        )
+
+    first, second = search.ask(moment), search.ask(moment)
+    search.tell(slow(first[0]))
+    assert search.give_up(1) == set()
+    for job in [*first[1:], second[0]]:
+        search.tell(slow(job))
+    assert search.give_up(21) == set() and search.give_up(19) == {1}
+    assert search.tell(slow(second[1])) is None and search.idle and len(search.trials) == 1

@@ -33,6 +33,10 @@ class Schedule:
         self._banned_chains: set[str] = set()
         self._repeated: dict[int, int] = {}
 
+    @property
+    def loading(self) -> bool:
+        return any(standing.loading for standing in self.standings.values())
+
     def next(self, moment: Moment | None, trials: int | None, stalled: bool) -> Plan | None:
         """None where nothing is worth starting now."""
         late = moment is not None and moment.left < REPEATS_FROM * moment.budget
@@ -88,7 +92,7 @@ class Schedule:
 
     def _next_suggestion(self, moment: Moment | None) -> Plan | None:
         """From the family whose promise is greatest for the time that it has had."""
-        busy = any(standing.loading for standing in self.standings.values())
+        busy = self.loading
         searchable = [
             s for s in self.standings.values() if s.searchable and not (busy and s.must_load)
         ]

@@ -111,7 +111,21 @@ class Search:
 
     def backlog(self) -> float:
         """The workers' seconds that the trials under way should still take."""
-        return sum(r.plan.cost * (len(r.folds) - len(r.results)) for r in self._running.values())
+        return sum(running.seconds_left() for running in self._running.values())
+
+    def give_up(self, seconds: float) -> set[int]:
+        """Drop the trials that prove to need more of the workers' `seconds` than there are, and
+        return their numbers. A family's first is left to `stop`."""
+        hopeless = {
+            number
+            for number, running in self._running.items()
+            if running.results
+            and running.seconds_left() > seconds
+            and self.schedule.standings[running.plan.family.label].succeeded
+        }
+        for number in hopeless:
+            del self._running[number]
+        return hopeless
 
     def settle(self) -> None:
         """Bring the blend's members up to date, however lately that was done."""

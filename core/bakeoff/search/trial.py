@@ -58,6 +58,11 @@ class Running:
     def total(self, name: str) -> float:
         return sum(getattr(result, name) for result in self.results.values())
 
+    def seconds_left(self) -> float:
+        """The workers' time that its other folds should take, going by those that have ended."""
+        ended = [min(r.seconds, r.fit_seconds + r.predict_seconds) for r in self.results.values()]
+        return min(ended, default=self.plan.cost) * (len(self.folds) - len(ended))
+
     def trial(self, **outcome: Any) -> "Trial":
         plan, results = self.plan, self.results.values()
         return Trial(

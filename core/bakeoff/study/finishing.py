@@ -64,7 +64,7 @@ class Finish:
             self._reserved = members, seconds
         fixed = FIXED_SECONDS if isinstance(self._settings.metric, str) else 2 * FIXED_SECONDS
         # The estimate fits the blend once for each part, and calibrates afresh each time.
-        own = fixed + 9 * self._search.blend_seconds + self._reserved[1]
+        own = fixed + 7 * self._search.blend_seconds + self._reserved[1]
         return own + (recorder.seconds_needed() if recorder else 0)
 
     def run(self, notes: list[str], interrupted: bool) -> dict[str, Any]:

@@ -131,9 +131,13 @@ class Tuning:
     def _feed(self, left: float) -> None:
         search, executor, last = self._search, self._executor, self._last
         workers, has_folds = max(executor.workers, 1), len(search.layout.folds) > 1
-        # Short jobs queue up, so that no worker waits while a trial is scored. A long one is
-        # planned only when it can start.
-        depth = 3 * workers + 2 if has_folds else workers
+        # A job that is under way needs less than its whole time.
+        if dropped := search.give_up(1.3 * (left + 0.1) * workers):
+            executor.cancel(lambda job: job.key[0] == search.name and job.key[1] in dropped)
+        # Short jobs queue up, so that no worker waits while a trial is scored, though not ahead of
+        # those that wait for an engine. A long one is planned only when it can start.
+        queued = 1 if search.schedule.loading else 2 * workers + 2
+        depth = workers + queued * has_folds
         while (has_room := executor.waiting + executor.running < depth) or has_folds:
             ahead = (search.backlog() + sum(last.pending.values())) / workers if has_folds else 0
             budget = self._settings.budget

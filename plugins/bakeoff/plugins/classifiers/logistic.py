@@ -33,15 +33,19 @@ def cost(params: Params, task: Task) -> float:
     return 0.003 + task.rows * per_row
 
 
-STARTS = (
-    Start(order=1),
-    Start({"C": 300.0}, order=12, rows=SMALL),
-    Start({"C": 300.0}, order=15, rows=MEDIUM),
-    Start({"C": 0.3}, SPLINES, order=18, rows=SMALL),
-    Start({"C": 0.3, "ramps.steps": 12}, RAMPS, order=18, rows=MEDIUM),
-    Start({"C": 0.1}, RANKED, order=16, rows=NOT_LARGE),
-    Start({"C": 0.3, "ramps.steps": 24}, RAMPS, order=16, rows=LARGE),
-)
+def starts(task: Task) -> list[Start]:
+    # With many classes the last iterations are dear, and a blend gains nothing from them.
+    brief = {"max_iter": 40} if task.classes > 2 else {}
+    return [
+        Start(order=1, rows=SMALL),
+        Start(brief, order=1, rows=(MEDIUM[0], LARGE[1])),
+        Start({"C": 300.0}, order=12, rows=SMALL),
+        Start({"C": 300.0}, order=15, rows=MEDIUM),
+        Start({"C": 0.3}, SPLINES, order=18, rows=SMALL),
+        Start({"C": 0.3, "ramps.steps": 12}, RAMPS, order=18, rows=MEDIUM),
+        Start({"C": 0.1}, RANKED, order=16, rows=NOT_LARGE),
+        Start({"C": 0.3, "ramps.steps": 24}, RAMPS, order=16, rows=LARGE),
+    ]
 
 
 @hookimpl
@@ -54,7 +58,7 @@ def bakeoff_classifiers() -> list[Classifier]:
             description="Logistic regression, on scaled numbers or on splines",
             preprocessors=(SCALED, SQUASHED, RANKED, SPLINES, RAMPS),
             sparse=True,
-            starts=STARTS,
+            starts=starts,
             cost=cost,
             steady=True,
             save=save_weights,

@@ -51,7 +51,6 @@ def bakeoff_classifiers() -> list[Classifier]:
             starts=STARTS,
             skip=skip,
             cost=quick_cost,
-            steady=True,
             max_rows=rows_within_memory,
         )
     ]
