@@ -10,7 +10,7 @@ import numpy as np
 
 from bakeoff.scoring.objective import Objective
 from bakeoff.search.candidates import Candidate, Candidates, assess
-from bakeoff.search.layout import Layout
+from bakeoff.search.layout import LARGE_ROWS, Layout
 from bakeoff.search.lineup import Family
 from bakeoff.search.pacing import Moment, Pacing
 from bakeoff.search.schedule import Schedule
@@ -63,8 +63,15 @@ class Search:
         folds = len(layout.folds)
         self.pacing = Pacing(layout.task, folds, rules.clocked, rules.fit_limit)
         self.schedule = Schedule(families, layout.task, folds, self.pacing, rules.blending)
-        spare = [label for label, standing in self.schedule.standings.items() if standing.spare]
-        self.candidates = Candidates(layout, slow=spare)
+        standings = self.schedule.standings
+        # A model that holds its rows takes the longer to predict, the more of them there are.
+        large = folds == 1 and len(layout.table.rows) >= LARGE_ROWS
+        slow = [
+            f.label
+            for f in families
+            if standings[f.label].spare or (large and f.classifier.holds_rows and not f.named)
+        ]
+        self.candidates = Candidates(layout, slow)
         self._running: dict[int, Running] = {}
         self._unseen: dict[int, Ended] = {}
         """Trials that have ended, but that choices must not know of yet."""
