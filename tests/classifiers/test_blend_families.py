@@ -102,13 +102,11 @@ def test_an_iterative_fit_ends_as_its_best_round(name):
     assert model.score(X[400:], Y[400:]) > 0.88
 
 
-@pytest.mark.parametrize(
-    "name", ["lightgbm", "xgboost", "mlp", "random_forest", "quick_forest", "quick_boost"]
-)
+@pytest.mark.parametrize("name", ["lightgbm", "xgboost", "mlp", "random_forest", "quick_boost"])
 def test_a_fit_with_no_time_left_still_gives_a_model(name):
     hurried, whole = fitted(name, X, Y, watch=OutOfTime()), fitted(name, X, Y)
     np.testing.assert_allclose(hurried.predict_proba(X).sum(axis=1), 1, atol=1e-6)
-    assert not np.allclose(hurried.predict_proba(X + 0.1), whole.predict_proba(X + 0.1), atol=0.01)
+    assert not np.allclose(hurried.predict_proba(X), whole.predict_proba(X), atol=0.01)
 
 
 def test_lightgbm_uses_no_more_bins_than_it_is_given():
@@ -127,6 +125,7 @@ def test_a_flat_forest_answers_as_scikit_learns_does_even_at_thresholds(name):
 
 def test_a_forest_with_a_stray_index_is_refused():
     settings, arrays = unpack(family("random_forest").save(fitted("random_forest", X, Y)))
-    arrays["to_right"] = arrays["to_right"] + np.int32(10**6)
+    arrays["to_right"] = arrays["to_right"].astype(np.int32)
+    arrays["to_right"][0] = 10**6
     with pytest.raises(ValueError, match="out of range"):
         family("random_forest").load(pack(settings, arrays))

@@ -5,7 +5,7 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from bakeoff.plugins.classifiers.quick_trees.estimators import QuickBoost, QuickForest
 from bakeoff.plugins.classifiers.quick_trees.growing import Grower
-from families import fitted, reloaded
+from families import OutOfTime, fitted, reloaded
 
 X, Y = make_moons(600, noise=0.25, random_state=0)
 BOTH = pytest.mark.parametrize("name", ["quick_forest", "quick_boost"])
@@ -41,6 +41,14 @@ def test_a_forest_grows_until_its_leaves_are_pure_or_small():
     assert (QuickForest(random_state=0).fit(X, Y).predict_proba(X)[np.arange(600), Y] > 0.95).all()
     stumps = QuickForest(min_samples_leaf=301, random_state=0).fit(X, Y)
     np.testing.assert_allclose(stumps.predict_proba(X), 0.5)
+
+
+def test_a_forest_with_no_time_left_still_gives_a_model():
+    hurried, whole = fitted("quick_forest", X, Y, watch=OutOfTime()), fitted("quick_forest", X, Y)
+    # On the training rows, one pure tree answers as a hundred do.
+    new = X + 0.1
+    np.testing.assert_allclose(hurried.predict_proba(new).sum(axis=1), 1, atol=1e-6)
+    assert not np.allclose(hurried.predict_proba(new), whole.predict_proba(new), atol=0.01)
 
 
 @BOTH

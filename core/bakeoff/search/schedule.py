@@ -8,7 +8,7 @@ from bakeoff.search.candidates import Candidate
 from bakeoff.search.lineup import Family
 from bakeoff.search.pacing import Moment, Pacing
 from bakeoff.search.sampler import Sampler
-from bakeoff.search.standing import TRIAL_OVERHEAD, Standing, behind
+from bakeoff.search.standing import TRIAL_OVERHEAD, Standing, any_loading, behind
 from bakeoff.search.starts import Starts
 from bakeoff.search.trial import Plan, Trial
 
@@ -35,7 +35,7 @@ class Schedule:
 
     @property
     def loading(self) -> bool:
-        return any(standing.loading for standing in self.standings.values())
+        return any_loading(self.standings)
 
     def next(self, moment: Moment | None, trials: int | None, stalled: bool) -> Plan | None:
         """None where nothing is worth starting now."""

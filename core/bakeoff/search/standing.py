@@ -65,6 +65,10 @@ class Standing:
             self.strikes += 2 if trial.killed else 1
 
 
+def any_loading(standings: dict[str, Standing]) -> bool:
+    return any(standing.loading for standing in standings.values())
+
+
 def behind(
     standing: Standing, standings: dict[str, Standing], chain: str | None = None
 ) -> float | None:

@@ -7,7 +7,7 @@ from bakeoff.contract.records import SPARE_TIME, Start
 from bakeoff.contract.task import Task
 from bakeoff.search.config import Config
 from bakeoff.search.pacing import Moment, Pacing
-from bakeoff.search.standing import RAN_OUT, Standing, behind
+from bakeoff.search.standing import RAN_OUT, Standing, any_loading, behind
 from bakeoff.search.trial import Plan
 from bakeoff.workers.job import reason_for
 
@@ -69,7 +69,7 @@ class Starts:
         """Uncached, an engine takes seconds to compile. That must not delay the first model, or
         hold every worker."""
         wait = 0.0
-        if any(each.loading for each in self._standings.values()):
+        if any_loading(self._standings):
             wait = inf
         elif moment and self._has_no_prospect():
             wait = SPARE_TIME

@@ -14,6 +14,8 @@ ONE_HOT = "target_many+impute+one_hot"
 TARGET = "impute+target"
 ROTATED = "target_many+impute+standardize+whiten+ordinal"
 COMPUTED = "target_many+impute+arithmetic+ordinal"
+TIME_SHARE = 0.8
+"""Predicting and saving take time in step with growing."""
 
 
 def forest(name: str, kind: str, description: str, starts: Sequence[Start]) -> Classifier:
@@ -63,8 +65,7 @@ def _grow(forest: Any, X: Any, y: Any, weights: Any, watch: Watch) -> None:
     wanted, grown, X = forest.n_estimators, min(forest.n_estimators, 4), X.astype("float32")
     while True:
         forest.set_params(n_estimators=grown, warm_start=True).fit(X, y, sample_weight=weights)
-        # Predicting and saving take time in step with growing.
-        room = int(grown * (0.8 / max(watch.used(), 1e-9) - 1))
+        room = int(grown * (TIME_SHARE / max(watch.used(), 1e-9) - 1))
         if grown == wanted or room < 1:
             return
         grown = min(wanted, grown + room, 6 * grown)

@@ -11,12 +11,11 @@ from sklearn.utils.validation import _check_sample_weight, check_is_fitted, vali
 from bakeoff import Watch
 from bakeoff.plugins.classifiers._boosting import boost
 from bakeoff.plugins.classifiers._flat_forest import FlatForest, flatten
+from bakeoff.plugins.classifiers._forests import TIME_SHARE
 from bakeoff.plugins.classifiers.quick_trees.boosting import Training
 from bakeoff.plugins.classifiers.quick_trees.growing import Grower, Tree
 
 DEEPEST = 200
-TIME_SHARE = 0.8
-"""Predicting and saving take time in step with growing."""
 
 
 class _Quick(ClassifierMixin, BaseEstimator):
