@@ -1,13 +1,13 @@
 """Many binary trees as a few flat arrays: what forests and boosters become once they are saved."""
 
-import sys
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
 COMPILED_FROM = 2_000_000
-"""The trees times rows that NumPy walks in about the time that loading Numba takes."""
+"""The trees times rows that NumPy walks in about the time that loading Numba takes. Loading
+the compiled walk sets it to 0."""
 _walked = 0
 
 
@@ -81,7 +81,7 @@ def add_up(trees: Trees, X: Any, classes: int) -> np.ndarray:
     if X.ndim != 2 or X.shape[1] <= trees.feature.max():
         raise ValueError(f"the trees take more columns than {X.shape[-1]}")
     _walked += len(X) * len(trees.roots)
-    if _walked < COMPILED_FROM and f"{__name__}_compiled" not in sys.modules:
+    if _walked < COMPILED_FROM:
         return add_up_in_arrays(trees, X, classes)
     from bakeoff.plugins.classifiers._trees_compiled import add_up_compiled
 

@@ -3,10 +3,14 @@
 import numpy as np
 from numba import njit
 
+from bakeoff.plugins.classifiers import _trees
 from bakeoff.plugins.classifiers._trees import Trees, is_above, is_outside
 
 BLOCK_ROWS = 256
 ABREAST = 8
+
+# Numba is loaded now, so it is the quicker for any number of rows.
+_trees.COMPILED_FROM = 0
 
 _is_above, _is_outside = njit(inline="always")(is_above), njit(inline="always")(is_outside)
 
